@@ -1,0 +1,84 @@
+# Everything that these targets install goes under .build; `make clean` removes it.
+PYTHON ?= python3
+BUILD := $(CURDIR)/.build
+OLDEST := $(BUILD)/oldest/bin
+NEWEST := $(BUILD)/newest/bin
+PINS := tests/requirements
+PIP := -m pip install --quiet --disable-pip-version-check
+LINK := $(BUILD)/collections/ansible_collections/kindred/cluster
+
+export ANSIBLE_COLLECTIONS_PATH := $(BUILD)/collections
+export PATH := $(OLDEST):$(PATH)
+
+programs = $(foreach name,$(1),$(BUILD)/programs/$(name)/.done)
+DEMO_NEEDS := $(BUILD)/oldest/.done $(LINK) $(call programs,etcd kubernetes)
+CHECK_NEEDS := $(BUILD)/oldest/.checks $(LINK)
+TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/peers/.done \
+	$(BUILD)/judges/nova/.done $(BUILD)/judges/heat-agents/.done \
+	$(call programs,kubernetes-1_29 kubernetes-1_25 clients openshift python-host)
+
+.PHONY: demo test quick setup lint ansible-lint docs-lint sanity pytest-oldest pytest-newest molecule bench clean
+
+demo: $(DEMO_NEEDS)
+	@$(OLDEST)/python -m tests.demo
+
+test: setup
+	$(MAKE) --jobs=2 --output-sync=target lint ansible-lint docs-lint sanity molecule
+	$(MAKE) pytest-oldest
+	$(MAKE) pytest-newest
+
+quick: lint
+	$(OLDEST)/pytest tests/unit
+
+setup: $(TEST_NEEDS)
+
+lint: $(CHECK_NEEDS)
+	$(OLDEST)/ruff check .
+	$(OLDEST)/ruff format --check .
+	cd $(BUILD)/collections && $(OLDEST)/mypy --config-file $(CURDIR)/pyproject.toml -p ansible_collections.kindred.cluster.plugins
+
+ansible-lint: $(CHECK_NEEDS)
+	$(OLDEST)/ansible-lint --offline
+
+docs-lint sanity: $(CHECK_NEEDS)
+	$(OLDEST)/python -m tests.support.collection_checks $@
+
+molecule: $(TEST_NEEDS)
+	$(OLDEST)/molecule test --all
+
+pytest-oldest: $(TEST_NEEDS)
+	$(OLDEST)/pytest -n 2 tests/unit tests/integration
+
+pytest-newest: $(TEST_NEEDS)
+	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once"
+
+bench: $(TEST_NEEDS)
+	$(OLDEST)/python -m tests.benchmark $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
+
+$(LINK):
+	@mkdir -p $(@D) && ln -sfn ../../../.. $@
+
+$(BUILD)/oldest/.done: requirements.txt $(PINS)/oldest.txt
+	@echo "Installing ansible-core and the collection's Python packages"
+	@$(PYTHON) -m venv $(@D) && $(OLDEST)/python $(PIP) -r $(PINS)/oldest.txt && touch $@
+
+$(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/pytest.txt
+	$(OLDEST)/python $(PIP) -r $(PINS)/checks.txt && touch $@
+
+$(BUILD)/newest/.done: requirements.txt $(PINS)/newest.txt $(PINS)/pytest.txt | $(call programs,python-newest)
+	$(BUILD)/programs/python-newest/bin/python -m venv $(@D) && $(NEWEST)/python $(PIP) -r $(PINS)/newest.txt && touch $@
+
+$(BUILD)/judges/%/.done: $(PINS)/%.txt
+	$(PYTHON) -m venv $(@D) && $(@D)/bin/python $(PIP) -r $< && touch $@
+
+# kubernetes.core and community.okd, for the differential tests and the benchmark.
+$(BUILD)/peers/.done: $(PINS)/peers.txt | $(BUILD)/oldest/.done
+	$(OLDEST)/python $(PIP) --no-deps --no-compile --upgrade --target $(@D) -r $< && touch $@
+
+.PRECIOUS: $(BUILD)/programs/%/.done
+$(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/oldest/.done
+	@echo "Installing $* from conda-forge"
+	@$(OLDEST)/python tests/support/install_programs.py $* $(@D) && touch $@
