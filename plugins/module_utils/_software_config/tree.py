@@ -1,0 +1,136 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Read files under a root as a process that is chrooted there would see them."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import PurePosixPath
+from typing import Any
+
+from .documents import parse
+from .errors import InvalidJson, Refusal
+from .names import is_within
+
+_MOST_LINKS = 40
+
+
+class Kind(Enum):
+    """The values complete a sentence that starts with the path."""
+
+    MISSING = "is missing"
+    FILE = "is a file"
+    DIRECTORY = "is a directory"
+    DANGLING = "is a symlink that leads nowhere"
+    SPECIAL = "is not a regular file"
+    UNREADABLE = "cannot be read"
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    path: str
+    kind: Kind
+    mode: int = 0
+    owner: int = 0
+    is_link: bool = False
+    content: bytes = b""
+    document: Any = None
+    json_error: str | None = None
+    children: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def exists(self) -> bool:
+        return self.kind is not Kind.MISSING
+
+    @property
+    def problem(self) -> str | None:
+        """Why this is no JSON file."""
+        return self.json_error if self.kind is Kind.FILE else self.kind.value
+
+    @property
+    def is_world_writable(self) -> bool:
+        return bool(self.mode & stat.S_IWOTH)
+
+    @property
+    def is_private(self) -> bool:
+        return not self.mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+
+class Tree:
+    """Every path that goes in or comes out is absolute and lies inside the root, except those of `real`."""
+
+    def __init__(self, root: str) -> None:
+        if not os.path.isabs(root) or not os.path.isdir(root):
+            raise Refusal(f"The root {root!r} is not the absolute path of a directory. Give / or a mounted image.")
+        self._given_root = os.path.normpath(root)
+        self.root = os.path.realpath(root)
+
+    def real(self, path: str) -> str:
+        return os.path.join(self.root, path.lstrip("/"))
+
+    def inside(self, path: str) -> str:
+        """An agent that ran outside the root recorded paths that start with it."""
+        for root in (self.root, self._given_root):
+            if root != "/" and is_within(path, root):
+                return path[len(root) :]
+        return path
+
+    def resolve(self, path: str) -> str | None:
+        """Follow symlinks without leaving the root. None for a loop."""
+        resolved, pending, links = "/", path.split("/"), 0
+        while pending:
+            candidate = posixpath.normpath(posixpath.join(resolved, pending.pop(0)))
+            if not os.path.islink(self.real(candidate)):
+                resolved = candidate
+                continue
+            links += 1
+            if links > _MOST_LINKS:
+                return None
+            target = os.readlink(self.real(candidate))
+            pending[:0] = target.split("/")
+            if target.startswith("/"):
+                resolved = "/"
+        return resolved
+
+    def read(self, path: str) -> Entry:
+        folder, target = self.resolve(posixpath.dirname(path)), self.resolve(path)
+        is_link = folder is not None and os.path.islink(self.real(posixpath.join(folder, posixpath.basename(path))))
+        absent = Entry(path, Kind.DANGLING if is_link else Kind.MISSING, is_link=is_link)
+        try:
+            return absent if target is None else _read(path, self.real(target), is_link)
+        except (FileNotFoundError, NotADirectoryError):
+            return absent
+        except OSError:
+            return Entry(path, Kind.UNREADABLE, is_link=is_link)
+
+    def obstacle(self, path: str) -> str | None:
+        """What stands in the way of changing `path`, with the remedy."""
+        for part in (*map(str, reversed(PurePosixPath(path).parents)), path):
+            real = self.real(part)
+            if os.path.islink(real):
+                return f"{part} is a symlink, and no change is made through one. Put the real file or directory there."
+            if part != path and os.path.exists(real) and not os.path.isdir(real):
+                return f"{part} is not a directory. Move it away."
+        return None
+
+
+def _read(path: str, real: str, is_link: bool) -> Entry:
+    status = os.stat(real)
+    facts = (stat.S_IMODE(status.st_mode), status.st_uid, is_link)
+    if stat.S_ISDIR(status.st_mode):
+        return Entry(path, Kind.DIRECTORY, *facts, children=tuple(sorted(os.listdir(real), key=os.fsencode)))
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe would never return.
+        return Entry(path, Kind.SPECIAL, *facts)
+    with open(real, "rb") as file:
+        content = file.read()
+    try:
+        return Entry(path, Kind.FILE, *facts, content=content, document=parse(content))
+    except InvalidJson as error:
+        return Entry(path, Kind.FILE, *facts, content=content, json_error=str(error))

@@ -1,0 +1,34 @@
+---
+argument_specs:
+  main:
+    short_description: Put Heat's software-config data on the paths where its agents expect it
+    version_added: 0.1.0
+    author: kindred.cluster maintainers (!UNKNOWN)
+    description:
+      - Runs M(kindred.cluster.software_config_layout), and restarts a service if that changed anything.
+    options:
+      software_config_root:
+        description: The directory that stands for C(/), such as a mounted image or a chroot.
+        type: path
+        default: /
+      software_config_init_data:
+        description: The boot data, as a mapping or as JSON text. Without it, the host's own copy is used.
+        type: raw
+      software_config_local_data:
+        description:
+          - Files for the C(local-data) directory. A key is a file name, and its value a mapping or JSON text.
+          - The value V(null) removes the file. Files that are not named stay.
+        type: dict
+        default: {}
+      software_config_allow_shadowing:
+        description: Accept local data that sets C(deployments) and so replaces those from Heat.
+        type: bool
+        default: false
+      software_config_backup_dir:
+        description: Where backups go, inside the root and outside the agents' folders.
+        type: str
+        default: /var/backups/kindred-software-config
+      software_config_service:
+        description: A service of the managed host to restart after a change. Empty for none.
+        type: str
+        default: ""

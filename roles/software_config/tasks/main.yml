@@ -1,0 +1,27 @@
+---
+# A wrong name would otherwise show only after the change, and the next run would have no reason to restart.
+- name: Check that the service exists
+  ansible.builtin.service:
+    name: "{{ software_config_service }}"
+    state: started
+  check_mode: true
+  changed_when: false
+  when: software_config_service is truthy
+
+- name: Lay out the boot data and the local data
+  kindred.cluster.software_config_layout:
+    root: "{{ software_config_root }}"
+    init_data: "{{ software_config_init_data }}"
+    local_data: "{{ software_config_local_data }}"
+    allow_shadowing: "{{ software_config_allow_shadowing }}"
+    backup_dir: "{{ software_config_backup_dir }}"
+  register: software_config_result
+
+# Not a handler: a later failure in the play would drop it.
+- name: Restart the service  # noqa: no-handler
+  ansible.builtin.service:
+    name: "{{ software_config_service }}"
+    state: restarted
+  when:
+    - software_config_service is truthy
+    - software_config_result is changed
