@@ -110,8 +110,12 @@ from ..module_utils._nova import capabilities
 _TEMPLATE = re.compile(r"\{[{%#]|#jinja2:")
 
 
+def _is_literal(value: object) -> bool:
+    return not _TEMPLATE.search(value) if isinstance(value, str) else isinstance(value, (int, float))
+
+
 def _read(mapping: Mapping[str, Any], name: str) -> Any:
-    """mapping.get(name), but without a trip through Ansible's templating for a scalar that holds no template.
+    """mapping.get(name), but without a trip through Ansible's templating for scalars that hold no template.
 
     That trip is most of the time on many hosts. If Ansible comes to wrap its values otherwise, only speed is lost.
     """
@@ -119,7 +123,7 @@ def _read(mapping: Mapping[str, Any], name: str) -> Any:
         held = dict.get(mapping, name)
         if type(held).__name__ == "_LazyValue":
             value = getattr(held, "value", None)
-            if isinstance(value, (int, float)) or (isinstance(value, str) and not _TEMPLATE.search(value)):
+            if all(map(_is_literal, dict.values(value))) if isinstance(value, dict) else _is_literal(value):
                 return value
     return mapping.get(name)
 

@@ -60,7 +60,7 @@ class _Host:
 
     def _stats(self) -> Mapping[str, Any]:
         if self._known_stats is None:
-            stats = self._values.get("stats")
+            stats = self._read(self._values, "stats")
             self._known_stats = stats if isinstance(stats, (dict, Mapping)) else {}
         return self._known_stats
 

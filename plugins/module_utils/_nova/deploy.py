@@ -1,0 +1,188 @@
+"""Check, write, restart, and go back if the scheduler does not come up."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import block, files, neighbours
+from .errors import ConfigError
+from .releases import label
+from .review import Review, disagreements
+from .service import Service, ServiceDown
+from .settings import Request, Settings, check
+
+DEFAULT_PATHS = {
+    "config_dir": "/etc/nova/nova.conf.d/90-scheduler.conf",
+    "kolla": "/etc/kolla/config/nova/nova-scheduler.conf",
+}
+_PENDING_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Target:
+    layout: str
+    path: str | None = None
+    read_order: Sequence[str] | None = None
+
+
+@dataclass
+class Outcome:
+    result: dict[str, Any] = field(default_factory=lambda: {"changed": False, "restarted": False, "rolled_back": False})
+    warnings: list[str] = field(default_factory=list)
+    diff: dict[str, str] = field(default_factory=dict)
+    failure: str = ""
+
+
+class _DropIn:
+    """The file, and beside it the record of a change that no running scheduler has confirmed yet."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = Path(os.path.realpath(path))
+        self._record = path.with_name(f".{path.name}.pending")
+        self._text = files.read(self._file)
+        self._stat = None if self._text is None else self._file.stat()
+        self.document = block.Document.split(self._text or "", str(path))
+        self.pending = self._read_record()
+
+    def _read_record(self) -> str | None:
+        text = files.read(self._record)
+        if text is None:
+            return None
+        try:
+            record = json.loads(text)
+            if record["format"] == _PENDING_FORMAT and isinstance(record["block"], str):
+                return record["block"]
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise ConfigError(
+            f"{self._record} is not a record of format {_PENDING_FORMAT}. "
+            "Upgrade kindred.cluster, or restart the scheduler and remove the record."
+        )
+
+    def write(self, new_block: str) -> None:
+        emptied = "" if self.path.is_symlink() else None
+        files.write(self._file, self.document.with_block(new_block) or emptied, self._stat)
+
+    def begin(self) -> None:
+        if self.pending is None:
+            files.write(self._record, json.dumps({"format": _PENDING_FORMAT, "block": self.document.block}))
+
+    def restore(self) -> None:
+        if self.pending is None:
+            files.write(self._file, self._text, self._stat)
+        else:
+            self.write(self.pending)
+
+    def finish(self) -> None:
+        files.write(self._record, None)
+
+
+def _path(target: Target, service: Service) -> Path:
+    path = Path(os.path.abspath(target.path or DEFAULT_PATHS[target.layout]))
+    if path.name == "nova.conf":
+        raise ConfigError(
+            f"{path} belongs to your deployment tool. Name a drop-in, as in {DEFAULT_PATHS[target.layout]}."
+        )
+    if target.layout != "kolla":
+        if path.suffix != ".conf" or path.name.startswith("."):
+            raise ConfigError(f"Nova would not read {path}: it takes only the visible *.conf files of a folder.")
+    elif path.parts[-2:] != ("nova", "nova-scheduler.conf"):
+        raise ConfigError(f"kolla-ansible would not read {path}. Use nova/nova-scheduler.conf in node_custom_config.")
+    elif service.unit and not service.restart_command:
+        raise ConfigError(
+            "A restart does not apply an override of kolla-ansible. Leave service out and run kolla-ansible "
+            "reconfigure, or give that as restart_command."
+        )
+    return path
+
+
+def _review(settings: Settings, drop_in: _DropIn, target: Target, outcome: Outcome) -> None:
+    path, kolla = drop_in.path, target.layout == "kolla"
+    order = [Path(os.path.abspath(entry)) for entry in target.read_order or neighbours.usual_order(path, kolla)]
+    others = neighbours.survey(path, drop_in.document, order, kolla)
+    if overridden := disagreements(settings, others.later):
+        places = ", ".join(f"{label(key)} in {found.source}" for key, found in overridden.items())
+        raise ConfigError(
+            f"Nothing was written, since Nova reads other values after the block in {path}: {places}. "
+            "Remove them there, or choose a path that Nova reads later."
+        )
+    review = Review(settings, others)
+    outcome.warnings += [*settings.warnings, *others.warnings, *review.warnings()]
+    if not kolla and not target.read_order:
+        outcome.warnings += [
+            f"{found.source} also sets {label(key)}, and wins if nova-scheduler is started with --config-file but no "
+            f"--config-dir. Check its command line, and give the order as read_order."
+            for key, found in disagreements(settings, others.earlier).items()
+            if found.source in order and found.source != path
+        ]
+    outcome.result.update(
+        enabled_filters=review.enabled_filters, filters_source=review.filters_source, rebuild=review.rebuild
+    )
+
+
+def _roll_back(drop_in: _DropIn, service: Service, cause: ServiceDown, outcome: Outcome) -> None:
+    outcome.failure = f"The scheduler did not come up with the new settings: {cause}."
+    drop_in.restore()
+    outcome.result["rolled_back"] = True
+    outcome.failure += f" {drop_in.path} is back as it was"
+    try:
+        service.restart()
+    except ServiceDown as error:
+        outcome.failure += f", but the scheduler is STILL DOWN: {error}. Look for the cause in its log."
+    else:
+        drop_in.finish()
+        outcome.failure += ", and the scheduler runs again. Its log says what it refused."
+
+
+def _apply(drop_in: _DropIn, wanted: str, service: Service, outcome: Outcome) -> None:
+    if service.named:
+        drop_in.begin()
+    if wanted != drop_in.document.block:
+        drop_in.write(wanted)
+    outcome.result["changed"] = True
+    if not service.named:
+        return
+    outcome.result["restarted"] = True
+    try:
+        service.restart()
+    except ServiceDown as error:
+        _roll_back(drop_in, service, error, outcome)
+    else:
+        drop_in.finish()
+
+
+def _deploy(request: Request, target: Target, service: Service, check_mode: bool, outcome: Outcome) -> None:
+    settings = check(request, kolla=target.layout == "kolla")
+    path = _path(target, service)
+    drop_in = _DropIn(path)
+    wanted, current = block.render(settings.lines), drop_in.document.block
+    outcome.result.update(path=str(path), release=settings.release, block=wanted)
+    _review(settings, drop_in, target, outcome)
+    service.check()
+    if wanted != current:
+        # Only the block: the rest of the file may hold passwords.
+        outcome.diff = {"before": current, "after": wanted, "before_header": str(path), "after_header": str(path)}
+    elif drop_in.pending is None or not service.named:
+        return
+    if check_mode:
+        outcome.result.update(changed=True, restarted=service.named)
+    else:
+        _apply(drop_in, wanted, service, outcome)
+
+
+def deploy(request: Request, target: Target, service: Service, check_mode: bool = False) -> Outcome:
+    outcome = Outcome()
+    try:
+        _deploy(request, target, service, check_mode, outcome)
+    except ConfigError as error:
+        outcome.failure = str(error)
+    except OSError as error:
+        cause = f"{error.filename or outcome.result.get('path')}: {error.strerror}."
+        outcome.failure = f"{outcome.failure} {cause} Check the path, and whether the task needs become.".lstrip()
+    return outcome

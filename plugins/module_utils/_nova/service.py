@@ -1,0 +1,129 @@
+"""Restart the scheduler, and tell whether it stays up."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .errors import ConfigError
+
+_POLL_SECONDS = 0.5
+
+
+class ServiceDown(Exception):
+    """The message says how the service or a command failed."""
+
+
+def _run(command: Sequence[str], timeout: float) -> str:
+    # A file, not a pipe: a daemon that the command leaves behind would hold a pipe open.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output:
+        try:
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, timeout=timeout, check=False
+            )
+        except subprocess.TimeoutExpired:
+            raise ServiceDown(f"{command[0]} did not end within {timeout:g} s") from None
+        except OSError as error:
+            raise ServiceDown(f"{command[0]} cannot be run: {error.strerror}") from None
+        output.seek(0)
+        text = output.read()
+    if done.returncode:
+        # Nova's errors can quote the addresses of its database and its message queue.
+        last_lines = re.sub(r"://\S*@", "://********@", " ".join(text.strip().splitlines()[-2:]))
+        raise ServiceDown(f"{command[0]} ended with status {done.returncode} ({last_lines[-400:] or 'no output'})")
+    return text
+
+
+@dataclass(frozen=True)
+class Service:
+    unit: str | None
+    restart_command: Sequence[str] | None
+    health_command: Sequence[str] | None
+    settle: float
+    timeout: float
+
+    @property
+    def named(self) -> bool:
+        return bool(self.unit or self.restart_command)
+
+    def check(self) -> None:
+        """Refuse, before anything is written, a service that could not be restarted or watched."""
+        if self.restart_command and not (self.unit or self.health_command):
+            raise ConfigError("restart_command needs health_command or service, to tell whether the scheduler came up.")
+        if self.health_command and not self.named:
+            raise ConfigError("health_command is only run after a restart. Give service or restart_command too.")
+        if not 0 <= self.settle < self.timeout:
+            raise ConfigError(f"settle ({self.settle:g}) must be from 0 to less than timeout ({self.timeout:g}).")
+        if not self.unit:
+            return
+        remedy = "Correct service, or use restart_command and health_command."
+        try:
+            state = self._unit_state().get("LoadState", "unknown")
+        except ServiceDown as error:
+            raise ConfigError(f"systemd cannot be asked about {self.unit}: {error}. {remedy}") from None
+        if state != "loaded":
+            raise ConfigError(f"systemd cannot start {self.unit}: its load state is {state}. {remedy}")
+
+    def restart(self) -> None:
+        """Return once the service has been up for `settle` seconds on end."""
+        if self.unit and self._unit_state().get("ActiveState") != "active":
+            # After a crash loop, systemd's start limit would refuse even a good config.
+            self._systemctl("reset-failed", optional=True)
+        if self.restart_command:
+            _run(self.restart_command, self.timeout)
+        else:
+            self._systemctl("restart")
+        self._watch()
+
+    def _watch(self) -> None:
+        deadline = time.monotonic() + self.timeout
+        process = up_since = None
+        last_fault = f"it was not up for {self.settle:g} s on end"
+        while True:
+            process, fault = self._probe(process)
+            now = time.monotonic()
+            if fault:
+                up_since, last_fault = None, fault
+            elif up_since is None:
+                up_since = now
+            if up_since is not None and now - up_since >= self.settle:
+                return
+            if now >= deadline:
+                raise ServiceDown(f"after {self.timeout:g} s, {last_fault}")
+            time.sleep(_POLL_SECONDS)
+
+    def _probe(self, process: str | None) -> tuple[str | None, str]:
+        """The unit's main process, and what is still wrong. Raises where waiting cannot help."""
+        if self.unit:
+            state = self._unit_state()
+            active = state.get("ActiveState")
+            # With Restart=always, a scheduler that dies on its config is "active" most of the time.
+            if active in ("failed", "inactive") or state.get("SubState") == "auto-restart":
+                raise ServiceDown(f"{self.unit} stopped (see journalctl -u {self.unit})")
+            if process not in (None, state.get("MainPID")):
+                raise ServiceDown(f"{self.unit} died and was started again (see journalctl -u {self.unit})")
+            if active != "active":
+                return process, f"{self.unit} is still {active}"
+            process = state.get("MainPID")
+        try:
+            if self.health_command:
+                _run(self.health_command, self.timeout)
+        except ServiceDown as error:
+            return process, str(error)
+        return process, ""
+
+    def _systemctl(self, *words: str, optional: bool = False) -> str:
+        try:
+            return _run(["systemctl", *words, "--", str(self.unit)], self.timeout)
+        except ServiceDown:
+            if not optional:
+                raise
+            return ""
+
+    def _unit_state(self) -> dict[str, str]:
+        shown = self._systemctl("show", "--property=LoadState,ActiveState,SubState,MainPID")
+        return dict(line.partition("=")[::2] for line in shown.splitlines())
