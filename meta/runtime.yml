@@ -3,5 +3,6 @@ requires_ansible: ">=2.19.0"
 action_groups:
   k8s:
     - k8s
+    - k8s_cluster_info
     - k8s_info
     - k8s_kind_info

@@ -5,6 +5,7 @@ import secrets
 import pytest
 
 from tests.support.control_plane import ControlPlane
+from tests.support.fault_proxy import FaultProxy
 from tests.support.playbook import ADAPTERS, run_tasks
 from tests.support.stand_in_node import StandInNodes
 
@@ -37,3 +38,9 @@ def play(cluster, namespace, tmp_path):
         return run_tasks(tmp_path, tasks, *arguments, env={"KUBECONFIG": kubeconfig, **(env or {})}, **options)
 
     return run
+
+
+@pytest.fixture
+def proxy(cluster):
+    with FaultProxy(cluster) as running:
+        yield running

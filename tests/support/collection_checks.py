@@ -17,7 +17,7 @@ from tests.support.programs import BUILD, ROOT
 GET_PIP = """\
 import ensurepip, pathlib, runpy, sys
 sys.path.insert(0, str(next((pathlib.Path(ensurepip.__file__).parent / "_bundled").glob("pip-*.whl"))))
-sys.argv[1:1] = ["install", "--force-reinstall"]
+sys.argv[1:] = ["install", "--force-reinstall", *(word for word in sys.argv[1:] if word not in ("--no-setuptools", "--no-wheel"))]
 runpy.run_module("pip", run_name="__main__")
 """
 

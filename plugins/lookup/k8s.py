@@ -1,0 +1,83 @@
+# Copyright (c) The kindred.cluster maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: k8s
+short_description: Read Kubernetes objects in an expression
+version_added: 0.1.0
+description:
+  - Reads objects from the controller. A lookup sees neither a task's C(environment) nor C(module_defaults).
+  - A kind that is ambiguous, unavailable or not served is an error.
+author: kindred.cluster maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - kindred.cluster.cluster
+  - kindred.cluster.cluster.kind
+options:
+  resource_name:
+    description: The name of the object to read. With it the selectors are ignored.
+    type: str
+  namespace:
+    description: The namespace to read. Left out, all namespaces are read.
+    type: str
+  label_selector:
+    description: A label selector, such as V(app=web,tier!=cache).
+    type: str
+  field_selector:
+    description: A field selector, such as V(status.phase=Running).
+    type: str
+  resource_definition:
+    description: Manifests whose live objects are read. Their kinds, names and namespaces override the options.
+    type: raw
+    aliases: [definition, inline]
+  src:
+    description: A file of such manifests on the controller.
+    type: path
+  cluster_info:
+    description: Returns the server's versions, or the names of its API groups, instead of objects.
+    type: str
+    choices: [version, api_groups]
+"""
+
+EXAMPLES = r"""
+- name: Print the names of the namespaces
+  ansible.builtin.debug:
+    msg: "{{ query('kindred.cluster.k8s', kind='Namespace') | map(attribute='metadata.name') }}"
+
+- name: Print the address of one Service
+  ansible.builtin.debug:
+    msg: "{{ lookup('kindred.cluster.k8s', kind='svc', namespace='default', resource_name='kubernetes').spec.clusterIP }}"
+"""
+
+RETURN = r"""
+_list:
+  description: The objects, or the one answer to O(cluster_info).
+  type: list
+  elements: raw
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._ansible.k8s_lookup import MODULE
+from ..module_utils._objects.errors import Failure
+from ..plugin_utils import in_process
+from ..plugin_utils.controller_files import ControllerFiles
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
+        if terms:
+            raise AnsibleLookupError("The k8s lookup takes named options only, such as kind='Pod'.")
+        variables = variables or {}
+        files = ControllerFiles(variables.get("ansible_search_path", []), self._loader, self._templar, variables)
+        try:
+            result = in_process.run(MODULE, files.locate(in_process.plain(kwargs), MODULE.options))
+        except Failure as failure:
+            raise AnsibleLookupError(failure.message) from None
+        if result.get("failed"):
+            raise AnsibleLookupError(result["msg"])
+        return list(result["found"])

@@ -1,0 +1,94 @@
+"""Read the documents that `definition` or `src` gives."""
+
+from __future__ import annotations
+
+import http.client
+import os
+import urllib.error
+from typing import Any
+
+from .._client.kubeconfig import read_file
+from .._client.settings import public_url
+from .._objects import documents, manifests
+from .._objects.documents import Document
+from .._objects.errors import Failure
+from .._objects.manifests import Defaults, Manifest
+from .task import Task
+
+URL_SCHEMES = ("http://", "https://", "ftp://")
+# How the controller hands over text that it rendered or decrypted, so that messages can name its file.
+TEXT_OF_FILE = "kindred.cluster/text-of-file"
+_MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
+
+
+def has_documents(task: Task) -> bool:
+    return task.options.get("resource_definition") is not None or bool(task.options.get("src"))
+
+
+def read_documents(task: Task) -> list[Document]:
+    if task.options.get("template") is not None:
+        raise Failure("template is rendered by this module's action plugin, which did not run.")
+    if task.options.get("src"):
+        return from_source(task.options["src"], task.options.get("request_timeout") or 60)
+    return from_definition(task.options.get("resource_definition"))
+
+
+def read_manifests(task: Task) -> list[Manifest]:
+    """The manifests of the task; without `definition` or `src`, the one that its options describe."""
+    defaults = Defaults(
+        *(task.options.get(key) for key in ("api_version", "kind", "name", "namespace", "generate_name"))
+    )
+    found = read_documents(task) if has_documents(task) or task.options.get("template") else [Document({}, "")]
+    complete = manifests.manifests(found, defaults)
+    for manifest in complete:
+        task.redactor.learn_object(manifest.body)
+    return complete
+
+
+def from_definition(definition: Any, origin: str = "definition") -> list[Document]:
+    if isinstance(definition, str):
+        return documents.parse(definition, origin)
+    if isinstance(definition, list):
+        parts = [from_definition(item, f"{origin}, item {number}") for number, item in enumerate(definition, 1)]
+        return [document for part in parts for document in part]
+    if isinstance(definition, dict) and TEXT_OF_FILE in definition:
+        return documents.parse(definition["text"], definition[TEXT_OF_FILE])
+    documents.check_depth(definition, origin)
+    return [] if definition is None else [Document(definition, origin)]
+
+
+def from_source(source: str, timeout: float) -> list[Document]:
+    """The documents of a file, a URL, or a folder's YAML and JSON files in name order."""
+    if source.startswith(URL_SCHEMES):
+        return _parse(_download(source, timeout), public_url(source))
+    if not os.path.isdir(source):
+        return _parse(read_file(source, "src file"), source)
+    try:
+        paths = [os.path.join(source, name) for name in sorted(os.listdir(source)) if name.endswith(_MANIFEST_ENDINGS)]
+    except OSError as error:
+        raise Failure(f"Cannot read the src folder {source}: {error.strerror}.") from None
+    files = [path for path in paths if not os.path.isdir(path)]
+    if not files:
+        raise Failure(f"The src folder {source} holds no .yaml, .yml or .json file. Folders below it are not read.")
+    return [document for path in files for document in from_source(path, timeout)]
+
+
+def _parse(content: bytes, source: str) -> list[Document]:
+    return documents.parse(documents.decode(content, source), source)
+
+
+def _download(url: str, timeout: float) -> bytes:
+    from ansible.module_utils import urls  # Slow to import, and few tasks need it.
+
+    try:
+        with urls.open_url(url, timeout=timeout, unredirected_headers=["Authorization"]) as response:
+            content: bytes = response.read(documents.MAX_BYTES + 1)
+            is_cut_off = len(content) <= documents.MAX_BYTES and getattr(response, "length", None)
+    except (OSError, ValueError, http.client.HTTPException, urls.ConnectionError) as error:
+        cause = error if isinstance(error, urllib.error.HTTPError) else getattr(error, "reason", type(error).__name__)
+        raise Failure(f"Cannot fetch src {public_url(url)}: {cause}.") from None
+    if is_cut_off:
+        raise Failure(f"Cannot fetch src {public_url(url)}: the reply was cut off.")
+    if content.lstrip()[:1] == b"<":
+        raise Failure(f"src {public_url(url)} is an HTML page, not a manifest. Use the address of the raw file.")
+    return content

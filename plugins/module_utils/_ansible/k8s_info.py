@@ -1,0 +1,75 @@
+"""The k8s_info module."""
+
+from __future__ import annotations
+
+from .._client.errors import ApiError
+from .._discovery.catalog import Resource
+from .._objects import hidden_fields
+from .._objects.data import Json
+from .._objects.errors import Failure
+from .._operations import read, wait
+from .._operations.cluster import Cluster, NoSuchKind
+from . import options
+from .task import Module, Outcome, Task
+
+OPTIONS = {
+    **options.CLUSTER,
+    **options.NAME,
+    **options.WAIT,
+    **options.HIDDEN_FIELDS,
+    "kind": {"type": "str", "required": True},
+    "label_selectors": options.text_list(default=[]),
+    "field_selectors": options.text_list(default=[]),
+}
+
+
+def run(task: Task) -> Outcome:
+    given, cluster = task.options, task.cluster
+    hidden, patience, name = hidden_fields.parse(given["hidden_fields"]), options.patience(task), given["name"]
+    try:
+        resource = cluster.resolve(given["kind"], given["api_version"], ("get",) if name else ("list",))
+    except NoSuchKind as miss:
+        task.warn(miss.message)
+        return Outcome(values={"api_found": False, "resources": [], "msg": miss.message})
+    if name and (given["label_selectors"] or given["field_selectors"]):
+        task.warn("label_selectors and field_selectors are ignored when name is given.")
+    selection = select(resource, given["namespace"], name, given["label_selectors"], given["field_selectors"])
+    try:
+        found = _wait(task, selection, name, patience) if patience else find(cluster, selection, name)
+    except ApiError as error:
+        raise error.within(f"Failed to read {resource.plural}") from None
+    return Outcome(values={"api_found": True, "resources": [hidden_fields.hide(one, hidden) for one in found]})
+
+
+def select(
+    resource: Resource, namespace: str | None, name: str | None, labels: list[str], fields: list[str]
+) -> read.Selection:
+    namespace = namespace if resource.namespaced and namespace else None
+    if name:
+        resource.path(namespace, name)  # Refuses a name that no object can have.
+        return read.Selection.named(resource, namespace, name)
+    return read.Selection(resource, namespace, labels, fields)
+
+
+def find(cluster: Cluster, selection: read.Selection, name: str | None) -> list[Json]:
+    resource = selection.resource
+    if not name or (resource.namespaced and not selection.namespace):
+        return read.list_objects(cluster, selection)
+    if not resource.supports("get"):
+        raise Failure(f"A {resource.kind} cannot be read: its resource does not support get.")
+    found = read.get(cluster, resource, selection.namespace, name)
+    return [found] if found else []
+
+
+def _wait(task: Task, selection: read.Selection, name: str | None, patience: wait.Patience) -> list[Json]:
+    goals = wait.wait_for_selection(task.cluster, selection, patience, name)
+    kind = selection.resource.kind
+    if not goals:
+        task.warn(f"No matching {kind} appeared within {patience.timeout} s, so resources is empty.")
+    if missed := wait.missed(goals):
+        heading = f"Failed to gather information about {kind}(s) even after waiting for {missed[0].seconds} seconds"
+        raise Failure(f"{heading}.\n{wait.report_missed(task.cluster, goals)}")
+    return [goal.latest for goal in goals if goal.latest]
+
+
+MODULE = Module("k8s_info", OPTIONS, run)

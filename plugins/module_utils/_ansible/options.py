@@ -1,0 +1,122 @@
+"""Sets of options that modules share, and the values that the layers below make of them."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ansible.module_utils.errors import AnsibleFallbackNotFound
+
+from .._client.settings import Connection
+from .._objects.data import Json
+from .._objects.readiness import WantedCondition
+from .._operations.wait import Patience
+from .task import Task
+
+
+def _first_set(*variables: str) -> str:
+    for variable in variables:
+        if os.environ.get(variable):
+            return os.environ[variable]
+    raise AnsibleFallbackNotFound
+
+
+def _from_environment(options: Json, prefix: str = "K8S_AUTH_") -> Json:
+    """Let each option fall back on the variable named after it or after an alias. An empty variable is unset."""
+    return {
+        name: {**spec, "fallback": (_first_set, [prefix + one.upper() for one in [*spec.get("aliases", []), name]])}
+        for name, spec in options.items()
+    }
+
+
+def text_list(**more: Any) -> Json:
+    return {"type": "list", "elements": "str", **more}
+
+
+_PROXY_HEADERS = {
+    "proxy_basic_auth": {"type": "str", "no_log": True},
+    "basic_auth": {"type": "str", "no_log": True},
+    "user_agent": {"type": "str"},
+}
+
+# Every module of the action group takes these; the doc fragment `cluster` documents them.
+CLUSTER: Json = {
+    **_from_environment(
+        {
+            "kubeconfig": {"type": "raw"},
+            "context": {"type": "str"},
+            "host": {"type": "str"},
+            "api_key": {"type": "str", "no_log": True},
+            "username": {"type": "str"},
+            "password": {"type": "str", "no_log": True},
+            "validate_certs": {"type": "bool", "aliases": ["verify_ssl"]},
+            "ca_cert": {"type": "path", "aliases": ["ssl_ca_cert"]},
+            "client_cert": {"type": "path", "aliases": ["cert_file"]},
+            "client_key": {"type": "path", "aliases": ["key_file"], "no_log": False},
+            "proxy": {"type": "str"},
+            "no_proxy": {"type": "str"},
+            "persist_config": {"type": "bool"},
+            "impersonate_user": {"type": "str"},
+            "impersonate_groups": text_list(),
+            "request_timeout": {"type": "float", "default": Connection.request_timeout},
+        }
+    ),
+    "proxy_headers": {
+        "type": "dict",
+        "apply_defaults": True,
+        "options": _from_environment(_PROXY_HEADERS, "K8S_AUTH_PROXY_HEADERS_"),
+    },
+    "concurrency": {"type": "int", "default": Connection.concurrency},
+    "on_ambiguity": {"type": "str", "choices": ["resolve", "fail"], "default": "resolve"},
+    "prefer_groups": text_list(),
+}
+
+KIND: Json = {"api_version": {"type": "str", "aliases": ["api", "version"]}, "kind": {"type": "str"}}
+NAME: Json = {**KIND, "name": {"type": "str"}, "namespace": {"type": "str"}}
+DEFINITION: Json = {
+    "resource_definition": {"type": "raw", "aliases": ["definition", "inline"]},
+    "src": {"type": "path"},
+}
+TEMPLATE: Json = {"template": {"type": "raw"}}
+HIDDEN_FIELDS: Json = {"hidden_fields": text_list()}
+WAIT: Json = {
+    "wait": {"type": "bool", "default": False},
+    "wait_sleep": {"type": "int", "default": 5},
+    "wait_timeout": {"type": "int", "default": 120},
+    "wait_condition": {
+        "type": "dict",
+        "options": {
+            "type": {"type": "str"},
+            "status": {"type": "str", "default": "True", "choices": ["True", "False", "Unknown"]},
+            "reason": {"type": "str"},
+        },
+    },
+}
+DELETE_OPTIONS: Json = {
+    "delete_options": {
+        "type": "dict",
+        "options": {
+            "propagationPolicy": {"type": "str", "choices": ["Foreground", "Background", "Orphan"]},
+            "gracePeriodSeconds": {"type": "int"},
+            "preconditions": {"type": "dict", "options": {"resourceVersion": {"type": "str"}, "uid": {"type": "str"}}},
+        },
+    }
+}
+
+
+def given(values: Json | None) -> Json:
+    """Suboptions without those that the task left out."""
+    present = {key: given(value) if isinstance(value, dict) else value for key, value in (values or {}).items()}
+    return {key: value for key, value in present.items() if value is not None}
+
+
+def patience(task: Task) -> Patience | None:
+    """The options of WAIT; None if the task does not wait."""
+    options = task.options
+    wanted = options["wait_condition"] or {}
+    if wanted and not (options["wait"] and wanted["type"]):
+        task.warn(f"wait_condition is ignored, since {'it has no type' if options['wait'] else 'wait is not true'}.")
+    condition = (
+        WantedCondition(wanted["type"], wanted["status"], wanted["reason"] or None) if wanted.get("type") else None
+    )
+    return Patience(options["wait_timeout"], options["wait_sleep"], condition) if options["wait"] else None

@@ -1,0 +1,198 @@
+"""Requests to one API server: bounded in time, tried again where that is safe, and usable from many threads."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import socket
+import threading
+import time
+import urllib.parse
+from collections.abc import Iterator
+from typing import Any, Callable, TypeVar
+
+from .._objects.data import Json
+from .._objects.errors import Failure
+from .._objects.redaction import Redactor
+from . import credentials, replies, retries
+from .errors import ApiError
+from .pool import build_pool
+from .replies import Reply
+from .settings import Connection, effective_context, impersonation_headers
+
+with contextlib.suppress(ImportError):  # The adapters report a missing package.
+    import urllib3
+
+JSON = "application/json"
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+JSON_PATCH = "application/json-patch+json"
+APPLY_PATCH = "application/apply-patch+yaml"
+# The server also takes the name of the field manager from this.
+USER_AGENT = "kindred.cluster"
+
+_Result = TypeVar("_Result")
+
+
+class Client:
+    def __init__(self, connection: Connection, warn: Callable[[str], None], redactor: Redactor) -> None:
+        if connection.request_timeout <= 0 or connection.concurrency < 1:
+            raise Failure("request_timeout and concurrency must be greater than 0.")
+        self.connection = connection
+        self.context = effective_context(connection)
+        self.server: str = self.context.cluster.fields["server"]
+        self._warn = warn
+        self._redactor = redactor
+        self._impersonation = impersonation_headers(self.context.user)
+        self._has_answered = False
+        self._renewal = threading.Lock()
+        self._credential = self._obtain_credential()
+        self._pool = build_pool(connection, self.context.cluster, self._credential.certificate_and_key)
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def get(self, path: str, query: Json | None = None) -> Json:
+        return self.request("GET", path, query=query).body
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        query: Json | None = None,
+        content_type: str = JSON,
+        accept: str = JSON,
+        repeatable: bool = False,
+        give_up: Callable[[Failure, int], bool] | None = None,
+    ) -> Reply:
+        """Send a request and return its reply, or raise a Failure.
+
+        A write whose reply is lost is sent again only if it is `repeatable`; either way the reply or the failure
+        then says that it may have been carried out. `give_up` sees each failure and the count of tries, and can end
+        them early. A reply is parsed if `accept` names JSON.
+        """
+        harmless = method == "GET" or bool((query or {}).get("dryRun"))
+        data = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        headers = {"Accept": accept, **({"Content-Type": content_type} if data else {})}
+        tries, uncertain = 0, False
+        while True:
+            tries += 1
+            try:
+                reply = self._authenticated(lambda: self._exchange(method, path, query, headers, data))
+                reply.repeated = uncertain
+                return reply
+            except Failure as error:
+                uncertain = uncertain or (not harmless and retries.may_have_acted(error))
+                allowed = retries.allowed_tries(error, harmless or repeatable, self._has_answered)
+                if tries >= allowed or (give_up and give_up(error, tries)):
+                    error.uncertain = uncertain
+                    raise
+                time.sleep(retries.pause(error, tries))
+
+    def watch(self, path: str, query: Json, seconds: float) -> Watch:
+        """Open a watch that the server ends after about `seconds`. It is tried once."""
+        query = {**query, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": int(seconds) + 1}
+
+        def open_watch() -> Watch:
+            with self._worded():
+                response = self._send("GET", path, query, {"Accept": JSON}, None, seconds + 2)
+                if response.status != 200 or "html" in response.headers.get("Content-Type", ""):
+                    replies.interpret(self.server, response.status, response.headers, response.read(), True)
+                return Watch(response)
+
+        return self._authenticated(open_watch)
+
+    def _obtain_credential(self) -> credentials.Credential:
+        persist = bool(self.connection.persist_config)
+        credential = credentials.obtain(self.context, self.connection.request_timeout, persist)
+        self._redactor.learn((credential.authorization or "").partition(" ")[2])
+        return credential
+
+    def _authenticated(self, send: Callable[[], _Result]) -> _Result:
+        """Call `send`, and once more with a new credential if the server no longer takes this one."""
+        used = self._credential
+        try:
+            return send()
+        except ApiError as error:
+            if error.status != 401 or not credentials.is_renewable(self.context.user):
+                raise
+        with self._renewal:
+            if self._credential is used:
+                renewed = self._obtain_credential()
+                if renewed.certificate_and_key != used.certificate_and_key:
+                    self._pool = build_pool(self.connection, self.context.cluster, renewed.certificate_and_key)
+                self._credential = renewed
+        return send()
+
+    def _exchange(self, method: str, path: str, query: Json | None, headers: Json, data: bytes | None) -> Reply:
+        timeout = self.connection.request_timeout
+        deadline = time.monotonic() + timeout
+        with self._worded():
+            response = self._send(method, path, query, headers, data, timeout)
+            # read1 returns what has come, so a body that trickles in cannot outlast the deadline. urllib3 1 lacks it.
+            read, chunks = getattr(response, "read1", response.read), []
+            while chunk := read(2**18):
+                chunks.append(chunk)
+                if time.monotonic() > deadline:
+                    response.close()
+                    raise replies.timed_out(self.server, timeout)
+        self._has_answered = True
+        for warning in replies.warnings_of(response.headers):
+            self._warn(f"The server warns: {warning}")
+        wants_json = "json" in headers["Accept"]
+        return replies.interpret(self.server, response.status, response.headers, b"".join(chunks), wants_json)
+
+    def _send(self, method: str, path: str, query: Json | None, extra: Json, data: bytes | None, seconds: float) -> Any:
+        headers = urllib3.response.HTTPHeaderDict({"User-Agent": USER_AGENT, **extra})  # type: ignore[attr-defined]
+        if self._credential.authorization:
+            headers["Authorization"] = self._credential.authorization
+        for name, value in self._impersonation:
+            headers.add(name, value)
+        given = {key: value for key, value in (query or {}).items() if value not in (None, "")}
+        return self._pool.urlopen(
+            method,
+            self.server + path + (f"?{urllib.parse.urlencode(given)}" if given else ""),
+            body=data,
+            headers=headers,
+            timeout=urllib3.Timeout(connect=min(seconds, self.connection.request_timeout), read=seconds),
+            redirect=False,
+            retries=False,
+            preload_content=False,
+            enforce_content_length=True,
+        )
+
+    @contextlib.contextmanager
+    def _worded(self) -> Iterator[None]:
+        try:
+            yield
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            raise replies.transport_failure(self.server, error, self.connection.request_timeout) from None
+
+
+class Watch:
+    """The events of one watch request. They simply end when the connection does."""
+
+    def __init__(self, response: Any) -> None:
+        self._response = response
+        self._socket = getattr(response.connection, "sock", None)
+
+    def __iter__(self) -> Iterator[Json]:
+        response, rest = self._response, b""
+        reader = getattr(response, "read1", None)
+        chunks = iter(lambda: reader(2**16), b"") if reader else response.stream(None if response.chunked else 1)
+        try:
+            for chunk in chunks:
+                *lines, rest = (rest + chunk).split(b"\n")
+                yield from (json.loads(line) for line in lines if line.strip())
+        except (urllib3.exceptions.HTTPError, OSError, ValueError):
+            return
+        finally:
+            self._socket = None
+            response.close()
+
+    def interrupt(self) -> None:
+        """End the events from another thread."""
+        with contextlib.suppress(OSError, TypeError):
+            socket.socket.shutdown(self._socket, socket.SHUT_RDWR)  # type: ignore[arg-type]

@@ -1,0 +1,203 @@
+"""Read YAML and JSON text into the documents that kubectl would read from it."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import copy
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from . import scalars
+from .errors import Failure
+
+with contextlib.suppress(ImportError):  # The adapters report a missing package.
+    import yaml
+
+MAX_BYTES = 64 * 2**20
+MAX_DEPTH = 128
+MAX_ALIASED_VALUES = 1_000_000
+MAX_ALIASED_CHARACTERS = MAX_BYTES
+
+_TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
+_NO_KEY, _MERGE_KEY = object(), object()
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass(frozen=True)
+class Document:
+    value: Any
+    origin: str
+
+
+def decode(content: bytes, source: str) -> str:
+    check_size(len(content), source)
+    encoding = "utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Failure(f"Cannot read {source}, line {line}: the text is not UTF-8. Save it as UTF-8.") from None
+
+
+def check_size(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise Failure(f"Cannot read {source}: it is larger than the limit of {MAX_BYTES >> 20} MiB. Split it up.")
+
+
+def check_depth(value: Any, source: str) -> None:
+    level = [value]
+    for _depth in range(MAX_DEPTH + 1):
+        containers = [one.values() if isinstance(one, dict) else one for one in level if isinstance(one, (dict, list))]
+        if not containers:
+            return
+        level = [child for container in containers for child in container]
+    raise Failure(f"Cannot read {source}: {_TOO_DEEP}.")
+
+
+def parse(text: str, source: str) -> list[Document]:
+    """The documents in `text`, without the empty ones. No error quotes the text, which may hold secrets."""
+    check_size(len(text), source)
+    text = text.lstrip("\ufeff")
+    json_failure = None
+    if text.lstrip()[:1] in ("{", "["):
+        try:
+            return _parse_json(text, source)
+        except json.JSONDecodeError as error:  # YAML's flow style starts the same way.
+            json_failure = _unreadable(source, error.lineno, f"invalid JSON: {error.msg}")
+        except ValueError:
+            json_failure = Failure(f"Cannot read {source}: a number is out of range; put it in quotes.")
+    try:
+        return _parse_yaml(text, source)
+    except Failure as failure:
+        raise (json_failure if json_failure and re.match(r'[\s\[{]*"', text) else failure) from None
+
+
+def _unreadable(source: str, line: int, problem: str) -> Failure:
+    return Failure(f"Cannot read {source}, line {line}: {problem}.")
+
+
+def _parse_json(text: str, source: str) -> list[Document]:
+    decoder = json.JSONDecoder(parse_float=scalars.json_number, parse_constant=scalars.json_number)
+    documents: list[Document] = []
+    start, end, line = 0, 0, 1
+    while True:
+        previous, start = start, _SPACE.match(text, end).end()  # type: ignore[union-attr]
+        if start == len(text):
+            return documents
+        line += text.count("\n", previous, start)
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except RecursionError:
+            raise _unreadable(source, line, _TOO_DEEP) from None
+        check_depth(value, source)
+        documents.append(Document(value, f"{source}, line {line}"))
+
+
+def _parse_yaml(text: str, source: str) -> list[Document]:
+    builder, documents, line = _Builder(), [], 1
+    # Files that were joined with `cat` keep their byte order marks.
+    text = text.replace("---\n\ufeff", "---\n").replace("---\r\n\ufeff", "---\r\n")
+    try:
+        for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            line = event.start_mark.line + 1 if event.start_mark else line
+            finished = builder.take(event, line)
+            if finished is not None and finished.value is not None:
+                documents.append(Document(finished.value, f"{source}, line {finished.line}"))
+    except yaml.MarkedYAMLError as error:
+        context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+        line = error.problem_mark.line + 1 if error.problem_mark else line
+        raise _unreadable(source, line, f"invalid YAML: {error.problem}{context}") from None
+    except (yaml.YAMLError, UnicodeError):
+        control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
+        line = text.count("\n", 0, control.start()) + 1 if control else line
+        raise _unreadable(source, line, "YAML allows no control characters; save the text as UTF-8") from None
+    except ValueError as error:
+        raise _unreadable(source, line, str(error)) from None
+    return documents
+
+
+@dataclass
+class _Node:
+    value: Any
+    line: int
+    anchor: str | None = None
+    values: int = 1
+    characters: int = 0
+    depth: int = 0
+    key: Any = _NO_KEY
+
+
+class _Builder:
+    """Builds values from parser events, without recursion, so that the limits hold before memory is spent."""
+
+    def __init__(self) -> None:
+        self._open: list[_Node] = []
+        self._anchors: dict[str, _Node] = {}
+        self._aliased_values = self._aliased_characters = 0
+
+    def take(self, event: Any, line: int) -> _Node | None:
+        """Returns a document's root once it is complete."""
+        if isinstance(event, yaml.ScalarEvent):
+            return self._add(_Node(self._scalar(event), line, event.anchor, characters=len(event.value)))
+        if isinstance(event, yaml.CollectionStartEvent):
+            if len(self._open) >= MAX_DEPTH:
+                raise ValueError(_TOO_DEEP)
+            empty: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
+            self._open.append(_Node(empty, line, event.anchor, depth=1))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            return self._add(self._open.pop())
+        elif isinstance(event, yaml.AliasEvent):
+            return self._add(self._expand(str(event.anchor), line))
+        elif isinstance(event, yaml.DocumentEndEvent):
+            self._anchors.clear()
+        return None
+
+    def _scalar(self, event: Any) -> Any:
+        if event.tag:
+            return scalars.tagged_value(event.tag, event.value)
+        if event.style:
+            return event.value
+        parent = self._open[-1] if self._open else None
+        if event.value == "<<" and parent and isinstance(parent.value, dict) and parent.key is _NO_KEY:
+            return _MERGE_KEY
+        return scalars.plain_value(event.value)
+
+    def _expand(self, anchor: str, line: int) -> _Node:
+        node = self._anchors.get(anchor)
+        if node is None or node.value is _MERGE_KEY:
+            raise ValueError("an alias names no earlier anchor; quote a value that starts with *")
+        self._aliased_values += node.values
+        self._aliased_characters += node.characters
+        if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_characters > MAX_ALIASED_CHARACTERS:
+            raise ValueError(f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values or {MAX_BYTES >> 20} MiB")
+        if len(self._open) + node.depth > MAX_DEPTH:
+            raise ValueError(_TOO_DEEP)
+        return _Node(copy.copy(node.value), line, None, node.values, node.characters, node.depth)
+
+    def _add(self, node: _Node) -> _Node | None:
+        if node.anchor:
+            self._anchors[node.anchor] = node
+        if not self._open:
+            return node
+        parent = self._open[-1]
+        parent.values += node.values
+        parent.characters += node.characters
+        parent.depth = max(parent.depth, node.depth + 1)
+        if isinstance(parent.value, list):
+            parent.value.append(node.value)
+        elif parent.key is _NO_KEY:
+            parent.key = node.value if node.value is _MERGE_KEY else scalars.key_text(node.value)
+        else:
+            parent.value.update(_merged(node.value) if parent.key is _MERGE_KEY else {parent.key: node.value})
+            parent.key = _NO_KEY
+        return None
+
+
+def _merged(value: Any) -> dict[str, Any]:
+    mappings = value if isinstance(value, list) else [value]
+    if not all(isinstance(mapping, dict) for mapping in mappings):
+        raise ValueError("<< takes a mapping or a list of mappings")
+    return {key: item for mapping in reversed(mappings) for key, item in mapping.items()}

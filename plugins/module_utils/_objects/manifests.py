@@ -1,0 +1,147 @@
+"""Turn documents into manifests: one object each, with the task's defaults filled in."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from .data import Json, dig, group_of, with_metadata, without
+from .documents import Document
+from .errors import Failure
+
+_SERVER_SET = (
+    "creationTimestamp",
+    "deletionGracePeriodSeconds",
+    "deletionTimestamp",
+    "generation",
+    "managedFields",
+    "resourceVersion",
+    "selfLink",
+    "uid",
+)
+_FOUNDATIONS = {
+    **dict.fromkeys(["namespace", "namespaces", "ns"], ""),
+    **dict.fromkeys(["customresourcedefinition", "customresourcedefinitions", "crd", "crds"], "apiextensions.k8s.io"),
+    **dict.fromkeys(["project", "projects", "projectrequest", "projectrequests"], "project.openshift.io"),
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`body` may share parts with other manifests, so nothing changes it in place."""
+
+    body: Json
+    origin: str
+
+    @property
+    def kind(self) -> str:
+        return str(self.body["kind"])
+
+    @property
+    def api_version(self) -> str | None:
+        return self.body.get("apiVersion") or None
+
+    @property
+    def name(self) -> str | None:
+        return self.body["metadata"].get("name") or None
+
+    @property
+    def namespace(self) -> str | None:
+        return self.body["metadata"].get("namespace") or None
+
+    @property
+    def is_foundation(self) -> bool:
+        """Whether other objects may need this one to exist first: a Namespace or a CRD, however its kind is spelt."""
+        group = _FOUNDATIONS.get(self.kind.lower().partition(".")[0])
+        return group is not None and group_of(self.body) in ("", group)
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.name or ''}".strip() + (f" ({self.origin})" if self.origin else "")
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """What a task's options give to a document that lacks it."""
+
+    api_version: str | None = None
+    kind: str | None = None
+    name: str | None = None
+    namespace: str | None = None
+    generate_name: str | None = None
+
+
+def manifests(documents: Iterable[Document], defaults: Defaults) -> list[Manifest]:
+    return [_complete(item, defaults) for document in documents for item in _items(document)]
+
+
+def _items(document: Document) -> Iterator[Document]:
+    value = document.value
+    if isinstance(value, list):
+        items, inherited = value, {}
+    elif isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
+        items, item_kind = value["items"] or [], value["kind"][: -len("List")]
+        inherited = {"kind": item_kind, "apiVersion": value.get("apiVersion")} if item_kind else {}
+        if not isinstance(items, list):
+            raise Failure(f"{document.origin}: the items of a {value['kind']} must be a list.")
+    else:
+        yield document
+        return
+    for number, item in enumerate(items, 1):
+        if item is not None:
+            complete = {**inherited, **item} if isinstance(item, dict) else item
+            yield from _items(Document(complete, f"{document.origin}, item {number}"))
+
+
+def _complete(document: Document, defaults: Defaults) -> Manifest:
+    place = document.origin or "The task"
+    if not isinstance(document.value, dict):
+        raise Failure(f"{place} is not a Kubernetes object: give a mapping with apiVersion, kind and metadata.")
+    if not isinstance(document.value.get("metadata") or {}, dict):
+        raise Failure(f"{place}: metadata must be a mapping.")
+    body = with_metadata(document.value)
+    metadata = body["metadata"]
+    for holder, key, default in (
+        (body, "apiVersion", defaults.api_version),
+        (body, "kind", defaults.kind),
+        (metadata, "name", defaults.name),
+        (metadata, "namespace", defaults.namespace),
+        (metadata, "generateName", None if metadata.get("name") else defaults.generate_name),
+    ):
+        if holder.get(key) in (None, "") and default:
+            holder[key] = default
+        if holder.get(key) is not None and not isinstance(holder[key], str):
+            raise Failure(f"{place}: {key} must be text. Put it in quotes.")
+    for key in ("labels", "annotations"):
+        if not isinstance(metadata.get(key) or {}, dict):
+            raise Failure(f"{place}: metadata.{key} must be a mapping.")
+    if not body.get("kind"):
+        raise Failure(f"{place} names no kind. Give the object a kind, or set the kind option.")
+    return Manifest(body, document.origin)
+
+
+def without_server_fields(body: Json) -> Json:
+    return {**body, "metadata": without(body.get("metadata") or {}, *_SERVER_SET)}
+
+
+def is_crd(body: Json) -> bool:
+    return body.get("kind") == "CustomResourceDefinition" and group_of(body) == "apiextensions.k8s.io"
+
+
+def is_secret(body: Json | None) -> bool:
+    return str(dig(body, "kind")).lower().partition(".")[0] in ("secret", "secrets")
+
+
+def hashed_name(body: Json) -> str:
+    """The name that `append_hash` gives a ConfigMap or Secret.
+
+    It must stay the name that kubernetes.core gives, so stringData and binaryData do not count.
+    """
+    name = dig(body, "metadata", "name") or ""
+    hashed = {"kind": body["kind"], "name": name, "data": body.get("data", "")}
+    if body["kind"] == "Secret":
+        hashed["type"] = body.get("type", "")
+    digest = hashlib.sha256(json.dumps(hashed, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return f"{name}-{digest[:10].translate(str.maketrans('013ae', 'ghkmt'))}"

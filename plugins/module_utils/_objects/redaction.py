@@ -1,0 +1,112 @@
+"""Keep credentials and the values of Secrets out of messages, warnings and diffs."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .data import LAST_APPLIED, Json, dig
+from .manifests import is_secret
+
+HIDDEN = "(hidden)"
+HIDDEN_AND_CHANGED = "(hidden, changed)"
+_VALUE_FIELDS = ("data", "stringData")
+# Shorter values would match inside ordinary words, so they are hidden only where they stand alone in quotes.
+_SHORTEST_MATCHED_ANYWHERE = 4
+_DUMPED_STRUCTURE = re.compile(r"(\{|map\[).*[}\]]", re.DOTALL)
+
+
+class Redactor:
+    """Learns secret values during a task, and takes them out of its texts at the end."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+
+    def learn(self, value: str | None) -> None:
+        if value:
+            self._values.add(value)
+
+    def learn_object(self, body: Json | None) -> None:
+        if not body or not is_secret(body):
+            return
+        for value in _leaves(body.get("stringData")):
+            self.learn(value)
+            self.learn(base64.b64encode(value.encode(errors="replace")).decode())
+        for value in _leaves(body.get("data")):
+            self.learn(value)
+            with contextlib.suppress(ValueError):
+                self.learn(base64.b64decode(value, validate=True).decode())
+
+    def scrub(self, value: Any) -> Any:
+        """`value` with no learnt secret left in any of its strings."""
+        if isinstance(value, dict):
+            return {key: self.scrub(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.scrub(item) for item in value]
+        if not isinstance(value, str):
+            return value
+        for secret in sorted(self._values, key=len, reverse=True):
+            for spelling in _spellings(secret):
+                quote = "" if len(spelling) >= _SHORTEST_MATCHED_ANYWHERE else '"'
+                value = value.replace(quote + spelling + quote, quote + HIDDEN + quote)
+        return value
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield value if isinstance(value, str) else json.dumps(value)
+
+
+def _spellings(secret: str) -> list[str]:
+    """The value as it is, and as it looks once quoted."""
+    if secret.isascii() and secret.isalnum():
+        return [secret]
+    quoted = [json.dumps(secret, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
+    return [*quoted, secret, secret.strip() or secret]
+
+
+def without_dumps(message: str) -> str:
+    """A server's message about a Secret, less the copy of the object or patch that some of them quote."""
+    return _DUMPED_STRUCTURE.sub(HIDDEN, message)
+
+
+def mask(body: Json, earlier: Json | None = None) -> Json:
+    """A Secret with its keys but not its values, marking those that differ from `earlier`. Others pass through."""
+    if not is_secret(body):
+        return body
+    own_values = Redactor()
+    own_values.learn_object(body)
+    own_values.learn_object(earlier)
+    masked = dict(body)
+    for field in _VALUE_FIELDS:
+        values, old = body.get(field), dig(earlier, field) or {}
+        if isinstance(values, dict):
+            masked[field] = {
+                key: HIDDEN if old.get(key, new) == new else HIDDEN_AND_CHANGED for key, new in values.items()
+            }
+        elif values:
+            masked[field] = HIDDEN
+    annotations = dig(body, "metadata", "annotations")
+    if annotations:
+        # Tools other than kubectl keep copies of the object in annotations too.
+        scrubbed = {key: HIDDEN if key == LAST_APPLIED else own_values.scrub(text) for key, text in annotations.items()}
+        masked["metadata"] = {**body["metadata"], "annotations": scrubbed}
+    return masked
+
+
+def mask_everywhere(value: Any) -> Any:
+    """`value` with every Secret inside it masked."""
+    if isinstance(value, list):
+        return [mask_everywhere(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if is_secret(value) and "metadata" in value:
+        return mask(value)
+    return {key: mask_everywhere(item) for key, item in value.items()}

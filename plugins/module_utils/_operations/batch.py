@@ -1,0 +1,197 @@
+"""Carry out a task's manifests: in stages, looking concurrently and writing in order, then waiting for all."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .._client.concurrency import map_concurrently
+from .._client.errors import ApiError, Unreachable
+from .._objects.data import Json, dig
+from .._objects.errors import Failure
+from .._objects.manifests import Manifest, without_server_fields
+from . import crds, read, wait
+from .changes import Action, Change, unchanged
+from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
+from .delete import delete
+from .strategies import Strategy
+from .write import predict, write
+
+_MOST_EXPLAINED = 5
+
+
+@dataclass
+class Item:
+    """One manifest, and what has become of it. With neither `change` nor `error` nor `note` it was not attempted."""
+
+    manifest: Manifest
+    target: Target | None = None
+    live: Json | None = None
+    change: Change | None = None
+    error: Failure | None = None
+    # Why there was nothing to do.
+    note: str | None = None
+    goal: wait.Goal | None = None
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.change and self.change.changed) or bool(self.error and self.error.uncertain)
+
+
+@dataclass(frozen=True)
+class Intent:
+    """`strategy` None deletes."""
+
+    strategy: Strategy | None
+    may_create: bool = True
+    delete_options: Json | None = None
+    patience: wait.Patience | None = None
+    continue_on_error: bool = False
+    write_concurrency: int = 1
+
+
+class Batch:
+    def __init__(self, cluster: Cluster, items: Sequence[Item], intent: Intent) -> None:
+        self._cluster = cluster
+        self._items = [item for item in items if item.note is None]
+        self._intent = intent
+        # An error found while looking ahead counts only once its item's turn has come.
+        self._held: dict[int, Failure] = {}
+        # The kinds and names of the Namespaces and CRDs that the task changes.
+        self._founded: set[tuple[str, str | None]] = set()
+
+    def run(self) -> None:
+        """Fill in the items. Raises the failure that stopped the work; the items then say how far it got."""
+        stages = [[item for item in self._items if item.manifest.is_foundation == first] for first in (True, False)]
+        for stage in stages if self._intent.strategy else reversed(stages):
+            self._run_stage(stage)
+            changes = [item.change for item in stage if item.change and item.manifest.is_foundation]
+            self._founded |= {(one.target.resource.kind, one.target.name) for one in changes if one.changed}
+            crds.settle(self._cluster, changes)
+        if self._intent.patience and not self._cluster.check_mode:
+            self._wait(self._intent.patience)
+
+    def _run_stage(self, stage: list[Item]) -> None:
+        for item in stage:
+            with self._holding(item):
+                self._aim(item)
+        aimed = [item for item in stage if item.target]
+        targets = [item.target for item in aimed if item.target]
+        repeats = collections.Counter(target.key for target in targets if target.name)
+        known = read.prefetch(self._cluster, targets)
+
+        def is_repeated(item: Item) -> bool:
+            return item.target is not None and repeats[item.target.key] > 1
+
+        self._cluster.each(
+            lambda item: self._look(item, known, len(aimed) > 1), [one for one in aimed if not is_repeated(one)]
+        )
+        # An object that is given twice must see what its first mention wrote.
+        in_order = self._intent.write_concurrency if max(repeats.values(), default=1) == 1 else 1
+        to_write = [item for item in stage if item.change is None and item.note is None]
+        map_concurrently(lambda item: self._take_turn(item, is_repeated(item)), to_write, in_order)
+
+    @contextlib.contextmanager
+    def _holding(self, item: Item) -> Iterator[None]:
+        try:
+            yield
+        except Unreachable:
+            raise
+        except Failure as error:
+            self._held[id(item)] = error
+
+    def _aim(self, item: Item) -> None:
+        intent = self._intent
+        try:
+            verbs = DELETE if not intent.strategy else WRITE if intent.may_create else PATCH
+            item.target = self._cluster.target(item.manifest, verbs)
+        except NoSuchKind as miss:
+            if intent.strategy or not miss.truly_gone:
+                raise
+            item.note = f"{item.manifest.api_version or ''} {item.manifest.kind} is not served, so no such object exists.".strip()
+            return
+        if not intent.strategy and not item.target.resource.supports("get", "delete"):
+            label, item.target = item.target.label, None
+            raise Failure(f"{label} cannot be deleted: its resource does not support get and delete.")
+
+    def _look(self, item: Item, known: dict[str, Json | None], among_many: bool) -> None:
+        """Read the object, and settle the item if that needs no write."""
+        target, strategy = item.target, self._intent.strategy
+        if target is None:
+            return
+        with self._holding(item):
+            item.live = (
+                known[target.path] if target.name and target.path in known else read.get_live(self._cluster, target)
+            )
+            if self._cluster.check_mode:
+                item.change = self._carry_out(item, target)
+            elif not strategy and item.live is None:
+                item.change = unchanged(target, None)
+            elif strategy and item.live and among_many:
+                item.change = self._unchanged_by_dry_run(target, item.live, strategy)
+
+    def _unchanged_by_dry_run(self, target: Target, live: Json, strategy: Strategy) -> Change | None:
+        if strategy.update(without_server_fields(target.body), live) is None:
+            return unchanged(target, live)
+        with contextlib.suppress(ApiError):  # An earlier write may be what this one needs.
+            if self._cluster.has_dry_run:
+                trial = write(self._cluster, target, live, strategy, dry_run=True, may_create=False)
+                return None if trial.changed or trial.after is None else trial
+        return None
+
+    def _take_turn(self, item: Item, read_again: bool) -> None:
+        try:
+            if id(item) in self._held:
+                raise self._held[id(item)]
+            if item.target:
+                item.live = read.get_live(self._cluster, item.target) if read_again else item.live
+                item.change = self._carry_out(item, item.target)
+        except Failure as error:
+            item.error = error
+            if not self._intent.continue_on_error or isinstance(error, Unreachable):
+                raise
+
+    def _carry_out(self, item: Item, target: Target) -> Change:
+        cluster, intent = self._cluster, self._intent
+        if not intent.strategy:
+            return delete(cluster, target, item.live, intent.delete_options, dry_run=cluster.check_mode)
+        try:
+            return write(
+                cluster, target, item.live, intent.strategy, dry_run=cluster.check_mode, may_create=intent.may_create
+            )
+        except ApiError as error:
+            if not cluster.check_mode or not self._awaits_foundation(target, error):
+                raise
+        body = without_server_fields(target.body)
+        request = intent.strategy.update(body, item.live) if item.live else intent.strategy.creation(body)
+        after = predict(request, item.live) if request else item.live
+        return Change(target, Action.UPDATED if item.live else Action.CREATED, item.live, after)
+
+    def _awaits_foundation(self, target: Target, error: ApiError) -> bool:
+        """Whether a dry run failed only because check mode has not written a Namespace or CRD."""
+        if error.status == 404 and dig(error.body, "details", "kind") == "namespaces":
+            if not self._founded & {(kind, target.namespace) for kind in ("Namespace", "Project", "ProjectRequest")}:
+                self._cluster.warn(
+                    f"Namespace {target.namespace} does not exist. Check mode assumes that an earlier task creates it."
+                )
+            return True
+        crd = ("CustomResourceDefinition", f"{target.resource.plural}.{target.resource.group}")
+        return crd in self._founded and error.status in (404, 422, 500)
+
+    def _wait(self, patience: wait.Patience) -> None:
+        for item in self._items:
+            change = item.change
+            if change and self._intent.strategy and change.after and change.target.resource.supports("get"):
+                item.goal = wait.until_ready(change.target, change.after, patience.condition)
+            elif change and not self._intent.strategy and change.before:
+                item.goal = wait.until_gone(change.target, change.before)
+        goals = [item.goal for item in self._items if item.goal]
+        tolerant = self._intent.continue_on_error
+        wait.wait_for(self._cluster, goals, patience, fail_fast=not tolerant)
+        if not tolerant and wait.missed(goals):
+            raise Failure(wait.report_missed(self._cluster, goals, _MOST_EXPLAINED))
+        for number, item in enumerate(item for item in self._items if item.goal and not item.goal.reached):
+            if item.goal:
+                item.error = Failure(wait.why_missed(self._cluster, item.goal, in_depth=number < _MOST_EXPLAINED))

@@ -1,0 +1,152 @@
+"""One task's hold on a cluster: its client, its resolver, and what it has to tell the user."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Callable, TypeVar
+
+from .._client.client import Client
+from .._client.concurrency import map_concurrently
+from .._client.settings import Connection
+from .._discovery import misses, report
+from .._discovery.catalog import Resource
+from .._discovery.discovery import Discovery
+from .._discovery.question import Policy, Question, ask
+from .._discovery.resolver import Status
+from .._objects.data import Json, dig, without
+from .._objects.errors import Failure
+from .._objects.manifests import Manifest, is_crd
+from .._objects.redaction import Redactor
+
+READ = ("get",)
+WRITE = ("get", "create")
+PATCH = ("get", "patch")
+DELETE = ("delete",)
+
+_FIRST_WITH_DRY_RUN = (1, 13)
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class NoSuchKind(Failure):
+    """The cluster does not serve the kind. `truly_gone`: no object of it can exist under another name."""
+
+    truly_gone = False
+
+
+@dataclass(frozen=True)
+class Target:
+    """One object: where it lives, and what the task says of it."""
+
+    resource: Resource
+    namespace: str | None
+    name: str | None
+    body: Json
+
+    @classmethod
+    def of(cls, resource: Resource, body: Json) -> Target:
+        return cls(resource, dig(body, "metadata", "namespace"), dig(body, "metadata", "name"), body)
+
+    @property
+    def path(self) -> str:
+        return self.resource.path(self.namespace, self.name or "")
+
+    @property
+    def key(self) -> tuple[str, str, str | None, str | None]:
+        """The same for every version of one object."""
+        return self.resource.group, self.resource.plural, self.namespace, self.name
+
+    @property
+    def label(self) -> str:
+        name = self.name or f"{dig(self.body, 'metadata', 'generateName') or ''}*"
+        return f"{self.resource.kind} {self.namespace}/{name}" if self.namespace else f"{self.resource.kind} {name}"
+
+
+class Cluster:
+    def __init__(
+        self, connection: Connection, policy: Policy, check_mode: bool, warn: Callable[[str], None], redactor: Redactor
+    ) -> None:
+        self.client = Client(connection, warn, redactor)
+        self.discovery = Discovery(self.client)
+        self.policy = policy
+        self.check_mode = check_mode
+        self.warn = warn
+        self.redactor = redactor
+        self._resolved: dict[Question, Resource] = {}
+        self._version_lock = threading.Lock()
+
+    def resolve(self, kind: str, api_version: str | None = None, verbs: tuple[str, ...] = READ) -> Resource:
+        """The resource that `kind` means, or a Failure that lists the candidates."""
+        question = ask(kind, api_version, verbs, self.policy)
+        if question in self._resolved:
+            return self._resolved[question]
+        catalog, resolution = self.discovery.resolve(question)
+        message = report.explain(catalog, resolution)
+        if resolution.status is Status.NO_MATCH:
+            miss = NoSuchKind(message, **report.details(resolution))
+            miss.truly_gone = misses.is_truly_gone(catalog, question)
+            raise miss
+        if resolution.resolved is None:
+            raise Failure(message, **report.details(resolution))
+        if message:
+            self.warn(message)
+        return self._resolved.setdefault(question, resolution.resolved)
+
+    def forget_kinds(self) -> None:
+        """Call after a change to what the cluster serves."""
+        self._resolved.clear()
+        self.discovery.forget()
+
+    @contextlib.contextmanager
+    def expecting(self, bodies: Iterable[Json]) -> Iterator[None]:
+        """Inside, the kinds of the CRDs among `bodies` resolve although they are not written yet."""
+        before = self.discovery.expected
+        for body in filter(is_crd, bodies):
+            self.discovery.expect(body)
+        try:
+            yield
+        finally:
+            self.discovery.expected = before
+            self._resolved.clear()
+
+    def namespace_for(self, resource: Resource, given: str | None) -> str | None:
+        """The namespace of an object: none for a cluster-wide kind, else the one `given` or the context's."""
+        if not resource.namespaced:
+            return None
+        namespace = given or self.client.context.namespace
+        if not namespace:
+            raise Failure(
+                f"Namespace is required for {resource.api_version}.{resource.kind}, and neither the task nor the "
+                "kubeconfig's context gives one. Set namespace."
+            )
+        return namespace
+
+    def target(self, manifest: Manifest, verbs: tuple[str, ...]) -> Target:
+        """Resolve a manifest. The target's body has the resource's own apiVersion and kind, and its namespace."""
+        self.redactor.learn_object(manifest.body)
+        resource = self.resolve(manifest.kind, manifest.api_version, verbs)
+        namespace = self.namespace_for(resource, manifest.namespace)
+        resource.path(namespace, manifest.name)  # Refuses a name that would lead to another URL.
+        metadata = without(manifest.body["metadata"], "namespace") | ({"namespace": namespace} if namespace else {})
+        body = {**manifest.body, "apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata}
+        return Target(resource, namespace, manifest.name, body)
+
+    def each(self, function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+        """`function` over `items`, concurrently, with the results in order."""
+        return map_concurrently(function, items, self.client.connection.concurrency)
+
+    @functools.cached_property
+    def version(self) -> Json:
+        return self.client.get("/version")
+
+    @property
+    def has_dry_run(self) -> bool:
+        """Older servers, OpenShift 3 among them, ignore dryRun and carry the write out."""
+        with self._version_lock:
+            numbers = re.match(r"v?([0-9]+)\.([0-9]+)", str(self.version.get("gitVersion")))
+        return bool(numbers and (int(numbers[1]), int(numbers[2])) >= _FIRST_WITH_DRY_RUN)

@@ -1,0 +1,46 @@
+"""Delete one object."""
+
+from __future__ import annotations
+
+from .._client.errors import ApiError
+from .._objects.data import Json, dig
+from .._objects.errors import Failure
+from .changes import Action, Change, unchanged
+from .cluster import Cluster, Target
+
+
+def delete(
+    cluster: Cluster, target: Target, live: Json | None, options: Json | None = None, *, dry_run: bool
+) -> Change:
+    """Delete `live`, and never another object that has taken its name. `options` are the API's DeleteOptions."""
+    options = options or {}
+    if live is None or _already_going(live, options):
+        return unchanged(target, live)
+    cluster.redactor.learn_object(live)
+    if dry_run and not cluster.has_dry_run:
+        return Change(target, Action.DELETED, live, None, {})
+    uid = live["metadata"].get("uid")
+    body = {
+        "apiVersion": "v1",
+        "kind": "DeleteOptions",
+        "propagationPolicy": "Background",
+        **options,
+        "preconditions": {**({"uid": uid} if uid else {}), **options.get("preconditions", {})},
+        # Where a delete has a body, the server reads its options from there alone.
+        **({"dryRun": ["All"]} if dry_run else {}),
+    }
+    try:
+        query = {"dryRun": "All" if dry_run else None}
+        receipt = cluster.client.request("DELETE", target.path, body, query=query, repeatable=True).body
+    except Failure as error:
+        replaced = "UID in" in error.message and not dig(options, "preconditions", "uid")
+        if not (isinstance(error, ApiError) and (error.status == 404 or (error.status == 409 and replaced))):
+            raise error.within(f"Failed to delete object {target.label}") from None
+        return Change(target, Action.DELETED, live, None, {}) if error.uncertain else unchanged(target, None)
+    return Change(target, Action.DELETED, live, None, receipt)
+
+
+def _already_going(live: Json, options: Json) -> bool:
+    """A second delete does nothing, unless it shortens the grace period."""
+    grace, wanted = live["metadata"].get("deletionGracePeriodSeconds") or 0, options.get("gracePeriodSeconds")
+    return "deletionTimestamp" in live["metadata"] and (wanted is None or wanted >= grace)

@@ -1,0 +1,118 @@
+"""Read objects: one, a selection, or many known ones at the least cost."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .._client.errors import ApiError, Unreachable
+from .._discovery.catalog import Resource
+from .._objects.data import Json, dig
+from .cluster import Cluster, Target
+
+PAGE_SIZE = 500
+_LIST_RESTARTS = 3
+# From this many objects of one kind and namespace, one list is cheaper than a request for each.
+_WORTH_A_LIST = 10
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Objects of one resource. Without `namespace` it spans all namespaces."""
+
+    resource: Resource
+    namespace: str | None = None
+    labels: Sequence[str] = ()
+    fields: Sequence[str] = ()
+
+    @classmethod
+    def named(cls, resource: Resource, namespace: str | None, name: str) -> Selection:
+        escaped = name.translate({ord(character): f"\\{character}" for character in "\\,="})
+        return cls(resource, namespace, fields=(f"metadata.name={escaped}",))
+
+    @property
+    def path(self) -> str:
+        return self.resource.path(self.namespace)
+
+    @property
+    def query(self) -> Json:
+        return {"labelSelector": ",".join(self.labels), "fieldSelector": ",".join(self.fields)}
+
+
+def get(cluster: Cluster, resource: Resource, namespace: str | None, name: str) -> Json | None:
+    """The object, or None if there is none."""
+    try:
+        found = cluster.client.get(resource.path(namespace, name))
+    except ApiError as error:
+        if error.status == 404:
+            return None
+        raise
+    if "metadata" not in found:
+        raise Unreachable(f"{cluster.client.server} did not answer with a Kubernetes object. Check the address.")
+    return found
+
+
+def get_live(cluster: Cluster, target: Target) -> Json | None:
+    """The object that a write is aimed at."""
+    if not target.name or not target.resource.supports("get"):
+        return None
+    try:
+        return get(cluster, target.resource, target.namespace, target.name)
+    except ApiError as error:
+        raise error.within(f"Failed to retrieve requested object {target.label}") from None
+
+
+def list_objects(cluster: Cluster, selection: Selection) -> list[Json]:
+    return list_with_version(cluster, selection)[0]
+
+
+def list_with_version(cluster: Cluster, selection: Selection) -> tuple[list[Json], str]:
+    """Every object of the selection, and the resourceVersion to watch from."""
+    items: list[Json] = []
+    token, restarts = None, 0
+    while True:
+        try:
+            # A list that keeps expiring is at last asked for in one piece.
+            page = _page(cluster, selection, PAGE_SIZE if restarts < _LIST_RESTARTS else None, token)
+        except ApiError as error:
+            if error.status != 410 or not token:
+                raise
+            items, token, restarts = [], None, restarts + 1
+            continue
+        items += page["items"]
+        token = dig(page, "metadata", "continue")
+        if not token:
+            return items, dig(page, "metadata", "resourceVersion") or ""
+
+
+def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
+    page = cluster.client.get(selection.path, {**selection.query, "limit": limit, "continue": token})
+    if "items" not in page:
+        raise Unreachable(f"{cluster.client.server} did not answer with a list of objects. Check the address.")
+    # The items of a built-in kind's list say neither.
+    identity = {"apiVersion": selection.resource.api_version, "kind": selection.resource.kind}
+    page["items"] = [{**identity, **item} for item in page["items"] or []]
+    return page
+
+
+def prefetch(cluster: Cluster, targets: Sequence[Target]) -> dict[str, Json | None]:
+    """The live objects that a few lists can tell, by path. A target that is left out needs its own request."""
+    groups: dict[Selection, list[Target]] = collections.defaultdict(list)
+    for target in targets:
+        if target.name and target.resource.supports("list"):
+            groups[Selection(target.resource, target.namespace)].append(target)
+
+    def fetch(selection: Selection) -> dict[str, Json | None]:
+        wanted = groups[selection]
+        try:
+            # One page, so that a few objects among very many do not cost a list of them all.
+            page = _page(cluster, selection, 2 * len(wanted) + 50)
+        except ApiError:
+            return {}
+        found = {item["metadata"]["name"]: item for item in page["items"]}
+        complete = not dig(page, "metadata", "continue")
+        return {one.path: found.get(one.name) for one in wanted if complete or one.name in found}
+
+    worthwhile = [selection for selection, wanted in groups.items() if len(wanted) >= _WORTH_A_LIST]
+    return {path: live for part in cluster.each(fetch, worthwhile) for path, live in part.items()}

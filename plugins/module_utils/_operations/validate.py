@@ -1,0 +1,65 @@
+"""Check manifests against the schemas that the cluster publishes, and those of CRDs in the same input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._client.errors import ApiError
+from .._discovery.catalog import GroupVersion, Resource
+from .._objects import schemas
+from .._objects.data import Json
+from .._objects.manifests import Manifest, is_crd
+from .cluster import Cluster
+
+# The smallest document that holds the schema of `metadata`.
+_SMALL_GROUP = GroupVersion("coordination.k8s.io", "v1")
+
+
+class Validator:
+    """`inputs` are all the manifests of the task. `strict` and `partial` are as in schemas.problems."""
+
+    def __init__(
+        self, cluster: Cluster, inputs: Sequence[Manifest], strict: bool = True, partial: bool = False
+    ) -> None:
+        self._cluster = cluster
+        self._crds = {manifest.name: manifest.body for manifest in inputs if is_crd(manifest.body)}
+        self._strict, self._partial = strict, partial
+        self._documents: dict[GroupVersion, Json] = {}
+        self._schemas: dict[Resource, schemas.Schema | None] = {}
+
+    def problems(self, manifest: Manifest, resource: Resource) -> list[str]:
+        """Each problem with its document and field. Where there is no schema, a warning says so."""
+        if resource not in self._schemas:
+            self._schemas[resource] = self._find_schema(resource)
+        schema = self._schemas[resource]
+        if schema is None:
+            self._cluster.warn(
+                f"{resource.api_version} {resource.kind} is not validated: no schema is published for it."
+            )
+            return []
+        found = schemas.problems(
+            {**manifest.body, "apiVersion": resource.api_version}, schema, self._strict, self._partial
+        )
+        return [f"{manifest.label}: {problem}" for problem in found]
+
+    def _find_schema(self, resource: Resource) -> schemas.Schema | None:
+        name, version = f"{resource.plural}.{resource.group}", resource.served_at.version
+        # The published schemas trail a CRD by a moment, so the CRD itself comes first.
+        crd = self._crds.get(name) or (
+            "." in resource.group and self._fetch(f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}")
+        )
+        own = schemas.crd_schema(crd, version, self._openapi(_SMALL_GROUP)) if crd else None
+        return own or schemas.published_schema(self._openapi(resource.served_at), resource.api_version, resource.kind)
+
+    def _openapi(self, served_at: GroupVersion) -> Json:
+        if served_at not in self._documents:
+            self._documents[served_at] = self._fetch(f"/openapi/v3{served_at.path}")
+        return self._documents[served_at]
+
+    def _fetch(self, path: str) -> Json:
+        try:
+            return self._cluster.client.get(path)
+        except ApiError as error:
+            if error.status not in (403, 404):
+                raise error.within("Cannot fetch a schema to validate with") from None
+            return {}

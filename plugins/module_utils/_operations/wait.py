@@ -1,0 +1,173 @@
+"""Wait for objects to be ready, to have a condition, or to be gone."""
+
+from __future__ import annotations
+
+import collections
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Callable, Optional
+
+from .._client.concurrency import map_concurrently
+from .._objects import readiness
+from .._objects.data import Json, dig
+from .._objects.errors import Failure
+from .._objects.readiness import State, Verdict, WantedCondition
+from .cluster import Cluster, Target
+from .explain import circumstances
+from .observe import Key, Observer
+from .read import Selection
+
+Test = Callable[[Optional[Json]], Verdict]
+_UNSEEN = readiness.pending("the wait ended before it was looked at")
+_MOST_WATCHES = 64
+
+
+@dataclass(frozen=True)
+class Patience:
+    """The wait options of a task."""
+
+    timeout: float = 120
+    poll_seconds: float = 5
+    condition: WantedCondition | None = None
+
+
+@dataclass
+class Goal:
+    """What to wait for on one object. `wait_for` fills in `latest`, `verdict` and `seconds`."""
+
+    target: Target
+    # Completes "waiting for it to ...".
+    aim: str
+    test: Test
+    latest: Json | None = None
+    verdict: Verdict = _UNSEEN
+    seconds: int = 0
+
+    @property
+    def reached(self) -> bool:
+        return self.verdict.state is State.READY
+
+
+def until_ready(target: Target, written: Json | None, condition: WantedCondition | None = None) -> Goal:
+    """`written` is the object as the write returned it; if that is ready, no request is needed."""
+
+    def test(body: Json | None) -> Verdict:
+        return readiness.readiness(body, condition) if body else readiness.failed("it does not exist any more")
+
+    aim = f"have {condition}" if condition else "be ready"
+    return Goal(target, aim, test, written, test(written) if written else _UNSEEN)
+
+
+def until_gone(target: Target, deleted: Json) -> Goal:
+    def test(body: Json | None) -> Verdict:
+        if body is None or body["metadata"].get("uid") != deleted["metadata"].get("uid"):
+            return readiness.READY
+        finalizers = [*(dig(body, "metadata", "finalizers") or []), *(dig(body, "spec", "finalizers") or [])]
+        return readiness.pending(
+            f"its finalizers hold it: {', '.join(finalizers)}" if finalizers else "it is still there"
+        )
+
+    return Goal(target, "be deleted", test)
+
+
+def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_fast: bool = True) -> None:
+    """Wait for all goals at once, with one watch for each kind and namespace."""
+    started = time.monotonic()
+    groups: dict[Selection, list[Goal]] = collections.defaultdict(list)
+    for goal in goals:
+        if goal.verdict.state is State.PENDING:
+            groups[Selection(goal.target.resource, goal.target.namespace)].append(goal)
+    if fail_fast and any(goal.verdict.state is State.FAILED for goal in goals):
+        return
+    observers = {}
+    for selection, members in groups.items():
+        names = sorted({goal.target.name or "" for goal in members})
+        narrowest = Selection.named(selection.resource, selection.namespace, names[0]) if len(names) == 1 else selection
+        observers[selection] = Observer(cluster, narrowest, started + patience.timeout, patience.poll_seconds, names)
+
+    def stop_all() -> None:
+        for observer in observers.values():
+            observer.stop()
+
+    def follow(selection: Selection) -> None:
+        try:
+            _follow(observers[selection], groups[selection], started, stop_all if fail_fast else None)
+        except Failure as error:
+            stop_all()
+            goal = next(goal for goal in groups[selection] if not goal.reached)
+            raise error.within(f"Failed while waiting for {goal.target.label} to {goal.aim}") from None
+
+    try:
+        map_concurrently(follow, groups, max(_MOST_WATCHES, cluster.client.connection.concurrency))
+    finally:
+        stop_all()
+
+
+def _follow(observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None) -> None:
+    waiting = collections.defaultdict(list)
+    for goal in goals:
+        waiting[goal.target.namespace, goal.target.name or ""].append(goal)
+    for changed in observer.changes():
+        for key in list(waiting) if changed is None else [changed]:
+            for goal in waiting.pop(key, []):
+                goal.latest = observer.objects.get(key)
+                goal.verdict, goal.seconds = goal.test(goal.latest), int(time.monotonic() - started)
+                if goal.verdict.state is State.PENDING:
+                    waiting[key].append(goal)
+                elif not goal.reached and on_failure:
+                    return on_failure()
+        if not waiting:
+            return None
+    for goal in (goal for members in waiting.values() for goal in members):
+        goal.seconds = int(time.monotonic() - started)
+    return None
+
+
+def missed(goals: Sequence[Goal]) -> list[Goal]:
+    """The goals that were not reached; only the failed ones if there are any, since those cut the wait short."""
+    failed = [goal for goal in goals if goal.verdict.state is State.FAILED]
+    return failed or [goal for goal in goals if not goal.reached]
+
+
+def why_missed(cluster: Cluster, goal: Goal, in_depth: bool = True) -> str:
+    """What was waited for, and why it is not there."""
+    if goal.verdict.state is State.FAILED:
+        heading = f"{goal.target.label} will not {goal.aim}: {goal.verdict.message}"
+    else:
+        heading = (
+            f"{goal.target.label}: Timed out waiting on resource to {goal.aim} after {goal.seconds} s: "
+            f"{goal.verdict.message}"
+        )
+    return "\n".join([heading, *(circumstances(cluster, goal.latest) if goal.latest and in_depth else [])])
+
+
+def wait_for_selection(
+    cluster: Cluster, selection: Selection, patience: Patience, name: str | None = None
+) -> list[Goal]:
+    """Wait until the selection holds at least one object and all of them are ready."""
+    started = time.monotonic()
+    names = [name] if name and (selection.namespace or not selection.resource.namespaced) else []
+    observer = Observer(cluster, selection, started + patience.timeout, patience.poll_seconds, names)
+    goals: dict[Key, Goal] = {}
+    for changed in observer.changes():
+        if changed is None:
+            goals = {}
+        for key in observer.objects if changed is None else [changed]:
+            if body := observer.objects.get(key):
+                goals[key] = until_ready(Target.of(selection.resource, body), body, patience.condition)
+            else:
+                goals.pop(key, None)
+        states = {goal.verdict.state for goal in goals.values()}
+        if states == {State.READY} or State.FAILED in states:
+            break
+    for goal in goals.values():
+        goal.seconds = int(time.monotonic() - started)
+    return list(goals.values())
+
+
+def report_missed(cluster: Cluster, goals: Sequence[Goal], most: int = 5) -> str:
+    """One message for all that `missed` gives; empty if every goal was reached."""
+    goals = missed(goals)
+    lines = [why_missed(cluster, goal) for goal in goals[:most]]
+    return "\n".join(lines + ([f"And {len(goals) - most} more."] if len(goals) > most else []))

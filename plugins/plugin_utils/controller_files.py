@@ -1,0 +1,119 @@
+"""Find, decrypt and render the files that a task names on the controller."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.parsing.vault import is_encrypted_file
+from ansible.template import trust_as_template
+
+from ..module_utils._ansible.inputs import TEXT_OF_FILE, URL_SCHEMES
+from ..module_utils._client import kubeconfig
+from ..module_utils._objects import documents
+from ..module_utils._objects.data import Json, without
+from ..module_utils._objects.errors import Failure
+from .in_process import plain
+
+_DEFINITION_NAMES = ("resource_definition", "definition", "inline")
+_CERTIFICATE_OPTIONS = ("ca_cert", "ssl_ca_cert", "client_cert", "cert_file", "client_key", "key_file")
+_NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
+_TEMPLATE_SETTINGS: Json = {
+    "newline_sequence": "\n",
+    "trim_blocks": True,
+    "lstrip_blocks": False,
+    **{f"{part}_{end}_string": None for part in ("block", "variable", "comment") for end in ("start", "end")},
+}
+
+
+class ControllerFiles:
+    def __init__(self, search_path: list[str], loader: Any, templar: Any, task_vars: Json) -> None:
+        self._search_path = list(search_path)
+        self._loader = loader
+        self._templar = templar
+        self._task_vars = task_vars
+
+    def find(self, folder: str, name: str) -> str | None:
+        """A file or folder, looked for as Ansible's own modules do: in the role, then beside the playbook."""
+        try:
+            return str(self._loader.path_dwim_relative_stack(self._search_path, folder, os.path.expandvars(name)))
+        except AnsibleError:
+            return None
+
+    def locate(self, arguments: Json, options: Json) -> Json:
+        """For a task that runs on the controller: its paths made absolute, and its vaulted files decrypted in memory."""
+        located = dict(arguments)
+        for option in ("src", "kubeconfig", *_CERTIFICATE_OPTIONS):
+            name = arguments.get(option)
+            if name and isinstance(name, str) and not name.startswith(URL_SCHEMES) and "\n" not in name:
+                located[option] = self.find("files", name) or name
+        if content := self._decrypted(located.get("kubeconfig")):
+            located["kubeconfig"] = kubeconfig.parse(content, located["kubeconfig"])
+        takes_definition = "resource_definition" in options and not _has_definition(arguments)
+        if takes_definition and (content := self._decrypted(located.get("src"))):
+            path = located.pop("src")
+            located["resource_definition"] = {TEXT_OF_FILE: path, "text": documents.decode(content, path)}
+        return located
+
+    def render_templates(self, arguments: Json) -> Json:
+        """The arguments with `template` turned into a definition."""
+        templates = arguments.get("template")
+        if templates is None:
+            return without(arguments, "template")
+        if _has_definition(arguments) or arguments.get("src") is not None:
+            return arguments  # The argument spec words the refusal.
+        rendered = [self._render(one) for one in (templates if isinstance(templates, list) else [templates])]
+        return {**without(arguments, "template", "src", *_DEFINITION_NAMES), "resource_definition": rendered}
+
+    def _render(self, template: Any) -> Json:
+        settings = dict(template) if isinstance(template, dict) else {"path": template}
+        name = settings.pop("path", None)
+        if not name or not isinstance(name, str):
+            raise Failure("template must be a path, a mapping with a path, or a list of those.")
+        if unknown := sorted(settings.keys() - _TEMPLATE_SETTINGS.keys()):
+            raise Failure(
+                f"template has no setting {', '.join(unknown)}. It takes path, {', '.join(_TEMPLATE_SETTINGS)}."
+            )
+        path = self.find("templates", name)
+        if not path or os.path.isdir(path):
+            raise Failure(f"Could not find or access the template {name}. Looked in: {', '.join(self._search_path)}.")
+        overrides = {key: value for key, value in {**_TEMPLATE_SETTINGS, **settings}.items() if value is not None}
+        overrides["newline_sequence"] = _NEWLINES.get(
+            overrides.get("newline_sequence", ""), overrides.get("newline_sequence")
+        )
+        folders = [*self._search_path, self._loader.get_basedir(), os.path.dirname(path)]
+        variables = {
+            "ansible_managed": "Ansible managed",
+            **self._task_vars,
+            "template_path": name,
+            "template_fullpath": path,
+        }
+        templar = self._templar.copy_with_new_env(
+            searchpath=[one for folder in folders for one in (os.path.join(folder, "templates"), folder)],
+            available_variables=variables,
+        )
+        source = documents.decode(self._decrypted(path) or kubeconfig.read_file(path, "template"), path)
+        try:
+            text = templar.template(trust_as_template(source), escape_backslashes=False, overrides=overrides)
+        except (AnsibleError, TypeError, ValueError) as error:
+            raise Failure(f"Cannot render the template {path}: {error}") from None
+        # A template that is one expression gives that expression's value.
+        return {TEXT_OF_FILE: path, "text": text if isinstance(text, str) else json.dumps(plain(text))}
+
+    def _decrypted(self, path: Any) -> bytes | None:
+        """The content of a vaulted file; None for any other."""
+        if not isinstance(path, str) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+            return None
+        with open(path, "rb") as file:
+            if not is_encrypted_file(file, count=64):
+                return None
+        try:
+            return bytes(self._loader._get_file_contents(path)[0])
+        except AnsibleError as error:
+            raise Failure(f"Cannot decrypt {path}: {error}") from None
+
+
+def _has_definition(arguments: Json) -> bool:
+    return any(arguments.get(name) is not None for name in _DEFINITION_NAMES)

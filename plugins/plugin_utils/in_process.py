@@ -1,0 +1,76 @@
+"""Run a module's logic inside the controller's worker, with the results that the module would give."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import importlib.util
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ansible.module_utils.common import parameters
+from ansible.module_utils.common.arg_spec import ModuleArgumentSpecValidator
+from ansible.module_utils.errors import UnsupportedError
+from ansible.utils.display import Display
+
+from ..module_utils._ansible.task import Module, Task, execute
+from ..module_utils._objects.data import Json
+
+# Newer versions of ansible-core mask no_log values themselves, wherever they are printed.
+_ANSIBLE_MASKS_SECRETS = importlib.util.find_spec("ansible.module_utils.secrets") is not None
+
+
+def plain(value: Any) -> Any:
+    """`value` as a module would receive it: plain JSON data, without Ansible's tags."""
+
+    def convert(other: Any) -> Any:
+        if isinstance(other, (datetime.date, datetime.time)):
+            return other.isoformat()
+        if isinstance(other, bytes):
+            return other.decode(errors="surrogateescape")
+        if isinstance(other, Mapping):
+            return dict(other)
+        return list(other) if isinstance(other, (set, frozenset, range)) else str(other)
+
+    return json.loads(json.dumps(value, default=convert))
+
+
+@contextlib.contextmanager
+def as_in_a_module(environment: Json, folder: str) -> Iterator[None]:
+    """Give this process the task's environment and a local module's working folder, for one item of a loop."""
+    before = {str(name): os.environ.get(str(name)) for name in environment}
+    previous_folder = os.open(".", getattr(os, "O_PATH", os.O_RDONLY))
+    try:
+        os.environ.update({str(name): str(value) for name, value in environment.items()})
+        os.chdir(folder)
+        yield
+    finally:
+        os.fchdir(previous_folder)
+        os.close(previous_folder)
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def run(module: Module, arguments: Json, check_mode: bool = False, diff_mode: bool = False) -> Json:
+    validation = ModuleArgumentSpecValidator(module.options, **module.rules).validate(arguments)
+    warnings: list[str] = []
+    if validation.error_messages:
+        message = validation.errors.msg
+        if isinstance(validation.errors[0], UnsupportedError):
+            message = f"Unsupported parameters for (kindred.cluster.{module.name}) module: {message}"
+        result = {"changed": False, "failed": True, "msg": message}
+    else:
+        task = Task(validation.validated_parameters, check_mode, diff_mode)
+        result, warnings = execute(module, task), task.warnings
+    if validation._no_log_values and not _ANSIBLE_MASKS_SECRETS:
+        flags = {key: value for key, value in result.items() if value is None or isinstance(value, bool)}
+        masked, warnings = parameters.remove_values([result, warnings], validation._no_log_values)
+        result = {**masked, **flags}
+    for warning in warnings:
+        Display().warning(warning)
+    return result

@@ -1,0 +1,38 @@
+"""Build a kustomization on the controller, with kustomize or kubectl."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from ..module_utils._client.settings import public_url
+from ..module_utils._objects import documents
+from ..module_utils._objects.errors import Failure
+
+
+def build(
+    target: str,
+    binary: str | None = None,
+    more_folders: Sequence[str] = (),
+    enable_helm: bool = False,
+    environment: Mapping[str, str] | None = None,
+) -> str:
+    """The manifests of `target`, a folder or a git URL, as YAML text."""
+    variables = {**os.environ, **{str(name): str(value) for name, value in (environment or {}).items()}}
+    search = os.pathsep.join([*more_folders, variables.get("PATH", os.defpath)])
+    program = binary or shutil.which("kustomize", path=search) or shutil.which("kubectl", path=search)
+    if not program:
+        raise Failure("Neither kustomize nor kubectl is on the controller's PATH. Install one of them.")
+    verb = "kustomize" if os.path.basename(program).startswith(("kubectl", "oc")) else "build"
+    command = [program, verb, *(["--enable-helm"] if enable_helm else []), "--", target]
+    try:
+        done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError as error:
+        raise Failure(f"Cannot run {program}: {error.strerror}.") from None
+    shown = public_url(target) if "://" in target else target
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().replace(target, shown)
+        raise Failure(f"{os.path.basename(program)} cannot build {shown}: {said}")
+    return documents.decode(done.stdout, shown)
