@@ -6,3 +6,4 @@ action_groups:
     - k8s_cluster_info
     - k8s_info
     - k8s_kind_info
+    - k8s_lock

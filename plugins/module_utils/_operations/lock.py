@@ -1,0 +1,189 @@
+"""Take and release a lock that a Lease stores. Every write is a compare-and-swap on the Lease's resourceVersion."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Callable
+
+from .._client.errors import ApiError, Unreachable
+from .._client.replies import Reply
+from .._discovery.catalog import Resource
+from .._objects import locks
+from .._objects.data import Json
+from .._objects.errors import Failure
+from .._objects.locks import Entry, Record
+from .cluster import Cluster
+
+# A waiter keeps renewing its place in the queue, so one that was killed holds the others up no longer than this.
+PLACE_SECONDS = 15
+_RENEW_PLACE_AFTER = 5
+_TRIES_AGAINST_OTHER_WRITERS = 60
+_TRIES_FOR_A_TIMELY_GRANT = 3
+_LONGEST_PAUSE = 1.0
+
+
+class Refused(Failure):
+    """Others have the lock."""
+
+
+@dataclass(frozen=True)
+class Transition:
+    """The live entries before a call and after it; in check mode, as they would be."""
+
+    before: Record
+    after: Record
+
+
+def leases(cluster: Cluster) -> Resource:
+    return cluster.resolve("leases.coordination.k8s.io", None, ("get", "create", "update"))
+
+
+def server_time(cluster: Cluster, reply: Reply | None = None) -> int:
+    date = (reply or cluster.client.request("GET", "/version")).server_time
+    if date is None or date.tzinfo is None:
+        raise Unreachable(
+            f"{cluster.client.server} sent no usable Date header, and locks expire by the server's clock alone. "
+            "Check any proxy in front of it."
+        )
+    return int(date.timestamp())
+
+
+class Lock:
+    def __init__(self, cluster: Cluster, namespace: str, name: str) -> None:
+        self.label = f"{namespace}/{name}"
+        self._cluster = cluster
+        self._resource = leases(cluster)
+        self._resource.path(namespace, name)  # Refuses a name that would lead to another URL.
+        self._namespace = namespace
+        self._name = name
+        # Of the call under way: the record as first read, and whether a write of the holders may have gone through.
+        self._first: Record | None = None
+        self._may_have_changed = False
+
+    def look(self) -> Record:
+        lease, now = self._read()
+        return locks.record_of(lease).at(now)
+
+    def acquire(self, holder: str, mode: str, ttl: int, timeout: float) -> Transition:
+        """Take or renew the lock, queueing for up to `timeout` seconds. Raises Refused."""
+        deadline = time.monotonic() + (0 if self._cluster.check_mode else timeout)
+
+        def step(record: Record, now: int) -> Record:
+            if self._first and not record.hold_of(holder):
+                self._first = self._first.released(holder)  # If it expired on the way, what follows is no renewal.
+            if record.admits(holder, mode):
+                return record.granted(Entry(holder, mode, now + ttl))
+            # Two readers that both waited to become the writer would wait for each other.
+            if record.hold_of(holder) or time.monotonic() >= deadline:
+                return record.dequeued(holder)
+            place = record.place_of(holder)
+            if place and place.mode == mode and place.expires - now > PLACE_SECONDS - _RENEW_PLACE_AFTER:
+                return record
+            return record.queued(Entry(holder, mode, now + PLACE_SECONDS))
+
+        with self._call("acquire"):
+            record = self._wait_for_turn(holder, step, ttl)
+        hold = record.hold_of(holder)
+        if hold and hold.mode == mode:
+            return Transition(self._first or Record(), record)
+        advice = "Try again later, or raise wait_timeout."
+        if hold:
+            advice = "A shared holder cannot wait to become the exclusive one: release the lock first."
+        raise self._refusal(f'Cannot acquire the lock {self.label} for "{holder}" ({mode})', record, advice)
+
+    def release(self, holder: str, force: bool = False) -> Transition:
+        """Give up `holder`'s hold if it has one; with `force`, everyone's."""
+
+        def step(record: Record, now: int) -> Record:
+            # After a lost reply the lock may have gone to a new holder, whom nobody asked to remove.
+            unwanted = {one.holder for one in (self._first or record).holders} if force else {holder}
+            return replace(record, holders=tuple(one for one in record.holders if one.holder not in unwanted))
+
+        with self._call("release"):
+            after = self._swap(step, tidy=True)[0]
+        return Transition(self._first or Record(), after)
+
+    def sweep(self) -> Record:
+        """Remove what has expired, so that a renewal which is still on its way cannot bring it back."""
+        with self._call("clear"):
+            return self._swap(lambda record, now: record, tidy=True)[0]
+
+    def not_yours(self, holder: str, record: Record) -> Refused:
+        advice = "If that holder is gone for good, set force."
+        return self._refusal(f'"{holder}" cannot release the lock {self.label}', record, advice)
+
+    @staticmethod
+    def _refusal(heading: str, record: Record, advice: str) -> Refused:
+        return Refused(f"{heading}: it is {record}. {advice}", holders=[one.as_json() for one in record.holders])
+
+    @contextlib.contextmanager
+    def _call(self, verb: str) -> Iterator[None]:
+        self._first, self._may_have_changed = None, False
+        try:
+            yield
+        except Failure as error:
+            error.uncertain = self._may_have_changed
+            raise error.within(f"Failed to {verb} the lock {self.label}") from None
+
+    def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int) -> Record:
+        holders, since, late_grants = None, 0.0, 0
+        while True:
+            record, now = self._swap(step)
+            hold = record.hold_of(holder)
+            if hold and hold.expires < now:
+                late_grants += 1
+                if late_grants == _TRIES_FOR_A_TIMELY_GRANT:
+                    raise Failure(f"its ttl of {ttl} s ran out before the server's answer came. Raise the ttl.")
+                continue
+            if hold or self._cluster.check_mode or not record.place_of(holder):
+                return record
+            # Look often only near the head of a queue that is moving.
+            if record.holders != holders:
+                holders, since = record.holders, time.monotonic()
+            pause = (0.01 + (time.monotonic() - since) / 5) * (1 + len(record.ahead_of(holder)))
+            time.sleep(min(pause, _LONGEST_PAUSE) * random.uniform(0.7, 1.0))
+
+    def _swap(self, step: Callable[[Record, int], Record], tidy: bool = False) -> tuple[Record, int]:
+        """Store what `step` makes of the live entries, starting over if another writer came between."""
+        for tries in range(1, _TRIES_AGAINST_OTHER_WRITERS + 1):
+            lease, now = self._read()
+            stored = locks.record_of(lease)
+            live = stored.at(now)
+            self._first = self._first or live
+            wanted = step(live, now)
+            if wanted == (stored if tidy else live) or self._cluster.check_mode:
+                return wanted, now
+            try:
+                reply = self._write(lease, wanted, now)
+            except Failure as error:
+                self._may_have_changed |= error.uncertain and wanted.holders != live.holders
+                if not (isinstance(error, ApiError) and (error.status == 409 or (error.status == 404 and lease))):
+                    raise
+                time.sleep(random.uniform(0, 0.005 * tries))
+            else:
+                self._may_have_changed |= wanted.holders != live.holders
+                return wanted, server_time(self._cluster, reply)
+        raise Failure(f"other writers changed its Lease {_TRIES_AGAINST_OTHER_WRITERS} times in a row. Try again.")
+
+    def _read(self) -> tuple[Json | None, int]:
+        try:
+            reply = self._cluster.client.request("GET", self._resource.path(self._namespace, self._name))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return None, server_time(self._cluster)
+        if not reply.body.get("metadata", {}).get("resourceVersion"):
+            raise Unreachable(f"{self._cluster.client.server} did not answer with a Lease. Check the address.")
+        return reply.body, server_time(self._cluster, reply)
+
+    def _write(self, lease: Json | None, record: Record, now: int) -> Reply:
+        """Safe to repeat: if the first try went through, the second meets a conflict."""
+        metadata = {"name": self._name, "labels": {"app.kubernetes.io/managed-by": "kindred.cluster"}}
+        new = {"apiVersion": self._resource.api_version, "kind": self._resource.kind, "metadata": metadata}
+        path = self._resource.path(self._namespace, self._name if lease else None)
+        body = locks.stored_in(lease or new, record, now)
+        return self._cluster.client.request("PUT" if lease else "POST", path, body, repeatable=True)
