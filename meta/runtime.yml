@@ -4,6 +4,9 @@ action_groups:
   k8s:
     - k8s
     - k8s_cluster_info
+    - k8s_drain
     - k8s_info
     - k8s_kind_info
     - k8s_lock
+    - k8s_node_claim
+    - k8s_taint

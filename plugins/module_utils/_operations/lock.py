@@ -29,6 +29,10 @@ _LONGEST_PAUSE = 1.0
 class Refused(Failure):
     """Others have the lock."""
 
+    def __init__(self, heading: str, record: Record, advice: str) -> None:
+        super().__init__(f"{heading}: it is {record}. {advice}", holders=[one.as_json() for one in record.holders])
+        self.record = record
+
 
 @dataclass(frozen=True)
 class Transition:
@@ -93,7 +97,18 @@ class Lock:
         advice = "Try again later, or raise wait_timeout."
         if hold:
             advice = "A shared holder cannot wait to become the exclusive one: release the lock first."
-        raise self._refusal(f'Cannot acquire the lock {self.label} for "{holder}" ({mode})', record, advice)
+        raise Refused(f'Cannot acquire the lock {self.label} for "{holder}" ({mode})', record, advice)
+
+    def renew(self, holder: str, ttl: int) -> Entry | None:
+        """Extend a hold that has not expired. Unlike `acquire`, it never takes a lock that is free."""
+
+        def step(record: Record, now: int) -> Record:
+            hold = record.hold_of(holder)
+            return record.granted(replace(hold, expires=now + ttl)) if hold else record
+
+        with self._call("renew"):
+            record, now = self._swap(step)
+        return record.at(now).hold_of(holder)
 
     def release(self, holder: str, force: bool = False) -> Transition:
         """Give up `holder`'s hold if it has one; with `force`, everyone's."""
@@ -114,11 +129,7 @@ class Lock:
 
     def not_yours(self, holder: str, record: Record) -> Refused:
         advice = "If that holder is gone for good, set force."
-        return self._refusal(f'"{holder}" cannot release the lock {self.label}', record, advice)
-
-    @staticmethod
-    def _refusal(heading: str, record: Record, advice: str) -> Refused:
-        return Refused(f"{heading}: it is {record}. {advice}", holders=[one.as_json() for one in record.holders])
+        return Refused(f'"{holder}" cannot release the lock {self.label}', record, advice)
 
     @contextlib.contextmanager
     def _call(self, verb: str) -> Iterator[None]:
