@@ -1,0 +1,205 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kube_scheduler_config
+short_description: Check a kube-scheduler config and write it
+version_added: 0.1.0
+author: kindred.cluster maintainers (!UNKNOWN)
+description:
+  - Checks a KubeSchedulerConfiguration for what kube-scheduler refuses, and for what it accepts but is wrong.
+    The checks run on the controller and need no binary.
+  - Writes it atomically if there is no error. A file that means the same to the scheduler is left as it is.
+  - The scheduler never reloads its file. The role C(kindred.cluster.kube_scheduler) restarts it and proves the result.
+requirements:
+  - jsonschema, on the controller
+attributes:
+  check_mode:
+    description: Runs every check and predicts the change.
+    support: full
+  diff_mode:
+    description: Shows the old and the new file, without extenders' private keys.
+    support: full
+options:
+  dest:
+    description:
+      - The file on the host. Its folder must exist. A symbolic link is followed.
+      - Without it the config is only checked.
+    type: path
+  src:
+    description:
+      - A YAML or JSON file on the controller, found as M(ansible.builtin.copy) finds it. It is not a template.
+      - Its settings are written, not its comments or layout.
+      - Give O(src), O(content), or one or both of O(config) and O(profiles).
+    type: path
+  content:
+    description: The text of such a file, for example from a template lookup.
+    type: str
+  config:
+    description: The config as a mapping, in the file's spelling. C(apiVersion) and C(kind) may be left out.
+    type: dict
+  profiles:
+    description: Profiles to add after those of O(config).
+    type: list
+    elements: dict
+    suboptions:
+      name:
+        description: The C(schedulerName) that Pods ask for. Pods that name none get V(default-scheduler).
+        type: str
+        required: true
+      preset:
+        description: How the profile scores nodes. Without it the scheduler's defaults apply.
+        type: str
+        choices:
+          spread: Prefer the emptiest node, and spread the replicas of a workload.
+          binpack:
+            - Prefer the fullest node.
+            - Turns off the implicit spreading of replicas and the plugin NodeResourcesBalancedAllocation.
+      resources:
+        description: The resources by which a node counts as full or empty, in place of C(cpu) and C(memory).
+        type: list
+        elements: dict
+        suboptions:
+          name:
+            description: A resource, such as V(cpu) or V(nvidia.com/gpu).
+            type: str
+            required: true
+          weight:
+            description: Its weight, 1 to 100.
+            type: int
+            default: 1
+      overrides:
+        description:
+          - Part of a profile in the file's spelling, merged over the preset.
+          - The lists C(pluginConfig), C(enabled) and C(disabled) are merged by C(name). Other lists are replaced.
+        type: dict
+  defaults:
+    description: Settings in the file's spelling that apply where the config, from any source, gives none.
+    type: dict
+  kubernetes_version:
+    description:
+      - The version to check for, such as V(1.30) or V(v1.34.3). Quote it, or YAML reads V(1.30) as V(1.3).
+      - The default is the version of O(binary), or else the newest that the module knows, 1.34.
+      - The oldest is 1.29. One newer than 1.34 is checked by the rules of 1.34, and O(binary) overrules them.
+    type: str
+  feature_gates:
+    description: The feature gates that the scheduler is started with, each with V(true) or V(false).
+    type: dict
+  extra_plugins:
+    description: The names of plugins that a custom build of the scheduler adds. Their C(args) are not checked.
+    type: list
+    elements: str
+  scheduler:
+    description: The scheduler's place in the cluster. Without it, a missing C(default-scheduler) is only a warning.
+    type: str
+    choices:
+      main: It must have the profile C(default-scheduler).
+      second: It must not have that profile, nor the main scheduler's Lease.
+  binary:
+    description: A kube-scheduler on the host, which checks the config too. It reaches no cluster and opens no port.
+    type: path
+  strict:
+    description: Fail on warnings too.
+    type: bool
+    default: false
+  ignore:
+    description: Rules whose findings are dropped. What the binary refuses cannot be ignored.
+    type: list
+    elements: str
+    choices: [default-profile, ignored-args, inline-key, lease, missing-pre-step, negative-weight, newer-version,
+      no-effect, no-packing, retry-period, unknown-plugin, unknown-resource, unsafe-filter]
+  mode:
+    description:
+      - The file's permissions, as for M(ansible.builtin.file).
+      - Without it an existing file keeps its own. A new one gets V(0644), or V(0600) if it holds a private key.
+    type: raw
+  owner:
+    description: The user who owns the file.
+    type: str
+  group:
+    description: The group that owns the file.
+    type: str
+seealso:
+  - module: kindred.cluster.kube_scheduler_info
+"""
+
+EXAMPLES = r"""
+- name: Spread by default, and pack the Pods that ask for gpu-packer
+  kindred.cluster.kube_scheduler_config:
+    dest: "{{ config_dir }}/kube-scheduler.yaml"
+    kubernetes_version: "1.34"
+    config:
+      clientConnection:
+        kubeconfig: /etc/kubernetes/scheduler.conf
+    profiles:
+      - name: default-scheduler
+        preset: spread
+      - name: gpu-packer
+        preset: binpack
+        resources:
+          - {name: nvidia.com/gpu, weight: 5}
+          - {name: cpu}
+        overrides:
+          percentageOfNodesToScore: 100
+
+- name: Only check a file, with the real binary too, and allow no warning
+  kindred.cluster.kube_scheduler_config:
+    src: kube-scheduler.yaml
+    binary: kube-scheduler
+    strict: true
+"""
+
+RETURN = r"""
+findings:
+  description: What the checks found. Warnings are also shown as Ansible's warnings.
+  returned: always, also on failure
+  type: list
+  elements: dict
+  contains:
+    severity:
+      description: V(error) if the scheduler would refuse the config or stop scheduling, else V(warning).
+      type: str
+    rule:
+      description: V(refused) for what the binary refuses, else one of the choices of O(ignore).
+      type: str
+    path:
+      description: The field, or empty for the whole file.
+      type: str
+      sample: profiles[0].pluginConfig[0].name
+    message:
+      description: The mistake and its remedy.
+      type: str
+      sample: This is ignored. Kubernetes 1.34 has no plugin 'NodeResourceFit'. Did you mean NodeResourcesFit?
+config:
+  description: The config, with presets and O(defaults) applied. An extender's C(keyData) is masked.
+  returned: success
+  type: dict
+content:
+  description: RV(config) as the text of a file.
+  returned: success
+  type: str
+kubernetes_version:
+  description: The version that the config was checked for.
+  returned: when the config could be read
+  type: str
+  sample: "1.34"
+dest:
+  description: The path of the file.
+  returned: success, with O(dest)
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._ansible.kube_scheduler import run_config
+from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
+
+
+def main() -> None:
+    run_config(AnsibleModule(argument_spec=CONFIG_OPTIONS, supports_check_mode=True, **CONFIG_RULES))
+
+
+if __name__ == "__main__":
+    main()
