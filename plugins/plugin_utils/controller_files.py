@@ -45,12 +45,14 @@ class ControllerFiles:
     def locate(self, arguments: Json, options: Json) -> Json:
         """For a task that runs on the controller: its paths made absolute, and its vaulted files decrypted in memory."""
         located = dict(arguments)
-        for option in ("src", "kubeconfig", *_CERTIFICATE_OPTIONS):
+        for option in ("src", "kubeconfig", "parameter_file", *_CERTIFICATE_OPTIONS):
             name = arguments.get(option)
             if name and isinstance(name, str) and not name.startswith(URL_SCHEMES) and "\n" not in name:
                 located[option] = self.find("files", name) or name
         if content := self._decrypted(located.get("kubeconfig")):
             located["kubeconfig"] = kubeconfig.parse(content, located["kubeconfig"])
+        if content := self._decrypted(path := located.get("parameter_file")):
+            located["parameter_file"] = {TEXT_OF_FILE: path, "text": documents.decode(content, str(path))}
         takes_definition = "resource_definition" in options and not _has_definition(arguments)
         if takes_definition and (content := self._decrypted(located.get("src"))):
             path = located.pop("src")

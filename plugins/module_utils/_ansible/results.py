@@ -35,7 +35,7 @@ def run_batch(task: Task, items: Sequence[Item], intent: Intent, as_one_list: bo
     else:
         values = entries[0] if len(entries) == 1 else {"result": {"results": entries}}
     if failure:
-        _add_progress(failure, items, task.check_mode)
+        add_progress(failure, items, task.check_mode)
         values.pop("error", None)
         values.pop("skipped", None)
     changed = any(item.changed for item in items)
@@ -73,7 +73,7 @@ def _entry(task: Task, item: Item, intent: Intent, hidden: list[hidden_fields.Pa
     return entry
 
 
-def _add_progress(failure: Failure, items: Sequence[Item], check_mode: bool) -> None:
+def add_progress(failure: Failure, items: Sequence[Item], check_mode: bool) -> None:
     done = [
         f"{item.change.action.value} {item.change.target.label}"
         for item in items

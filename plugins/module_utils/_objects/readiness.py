@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 from dataclasses import dataclass
 from typing import Callable
 
@@ -123,12 +124,27 @@ def _deployment(body: Json) -> Verdict:
 
 
 def _deployment_config(body: Json) -> Verdict:
-    progress = condition(body, "Progressing")
+    progress, latest = condition(body, "Progressing"), dig(body, "status", "latestVersion")
+    # The condition names its ReplicationController, and outlives that rollout until the next one gets going.
+    about = re.search(r'controller "[^"]*-([0-9]+)"', str(progress.get("message")))
+    if about and isinstance(latest, int) and int(about[1]) < latest:
+        return pending(f"its rollout {latest} has not started")
     if _is(body, "Progressing", "False"):
         return failed(_why(progress))
     if progress and progress.get("reason") != "NewReplicationControllerAvailable":
         return pending(f"its rollout is not finished ({_why(progress)})")
     return _deployment(body)
+
+
+def _route(body: Json) -> Verdict:
+    host = dig(body, "spec", "host")
+    routers = [one for one in dig(body, "status", "ingress") or [] if not host or one.get("host") == host]
+    answers = [condition({"status": router}, "Admitted") for router in routers]
+    if any(answer.get("status") == "True" for answer in answers):
+        return READY
+    if answers and all(answer.get("status") == "False" for answer in answers):
+        return failed(f"the router refuses it: {_why(answers[0])}")
+    return pending("no router has admitted it")
 
 
 def _replica_set(body: Json) -> Verdict:
@@ -204,6 +220,7 @@ _BY_KIND: dict[tuple[str, str], Callable[[Json], Verdict]] = {
     **{(group, "DaemonSet"): _daemon_set for group in ("apps", "extensions")},
     **{(group, "ReplicaSet"): _replica_set for group in ("apps", "extensions")},
     **{(group, "DeploymentConfig"): _deployment_config for group in ("apps.openshift.io", "")},
+    **{(group, "Route"): _route for group in ("route.openshift.io", "")},
     ("apps", "StatefulSet"): _stateful_set,
     ("batch", "Job"): _job,
     ("", "Pod"): _pod,

@@ -12,7 +12,7 @@ from .._client.errors import ApiError, Unreachable
 from .._objects.data import Json, dig
 from .._objects.errors import Failure
 from .._objects.manifests import Manifest, without_server_fields
-from . import crds, read, wait
+from . import crds, openshift_projects, read, wait
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
@@ -122,15 +122,19 @@ class Batch:
         if target is None:
             return
         with self._holding(item):
-            item.live = (
-                known[target.path] if target.name and target.path in known else read.get_live(self._cluster, target)
-            )
+            item.live = known[target.path] if target.name and target.path in known else self._read(target)
             if self._cluster.check_mode:
                 item.change = self._carry_out(item, target)
             elif not strategy and item.live is None:
                 item.change = unchanged(target, None)
-            elif strategy and item.live and among_many:
+            elif strategy and item.live and among_many and not self._may_request(target):
                 item.change = self._unchanged_by_dry_run(target, item.live, strategy)
+
+    def _read(self, target: Target) -> Json | None:
+        return (openshift_projects.look if self._may_request(target) else read.get_live)(self._cluster, target)
+
+    def _may_request(self, target: Target) -> bool:
+        return bool(self._intent.strategy) and self._intent.may_create and openshift_projects.is_project(target)
 
     def _unchanged_by_dry_run(self, target: Target, live: Json, strategy: Strategy) -> Change | None:
         if strategy.update(without_server_fields(target.body), live) is None:
@@ -146,7 +150,7 @@ class Batch:
             if id(item) in self._held:
                 raise self._held[id(item)]
             if item.target:
-                item.live = read.get_live(self._cluster, item.target) if read_again else item.live
+                item.live = self._read(item.target) if read_again else item.live
                 item.change = self._carry_out(item, item.target)
         except Failure as error:
             item.error = error
@@ -157,6 +161,8 @@ class Batch:
         cluster, intent = self._cluster, self._intent
         if not intent.strategy:
             return delete(cluster, target, item.live, intent.delete_options, dry_run=cluster.check_mode)
+        if self._may_request(target):
+            return openshift_projects.write_project(cluster, target, item.live, intent.strategy)
         try:
             return write(
                 cluster, target, item.live, intent.strategy, dry_run=cluster.check_mode, may_create=intent.may_create

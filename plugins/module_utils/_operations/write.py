@@ -9,7 +9,7 @@ from dataclasses import replace
 from .._client import retries
 from .._client.errors import ApiError, TimedOut
 from .._client.replies import Reply
-from .._objects import comparison, merging, redaction
+from .._objects import comparison, image_triggers, merging, redaction
 from .._objects.data import Json, dig, with_metadata
 from .._objects.errors import Failure
 from .._objects.manifests import is_secret, without_server_fields
@@ -49,7 +49,7 @@ def write(
             uncertain = uncertain or error.uncertain
             try:
                 if not _can_start_over(error, target, live, tries):
-                    raise _worded(error, target, "create" if live is None else strategy.verb) from None
+                    raise worded(error, target, "create" if live is None else strategy.verb) from None
                 time.sleep(retries.back_off(tries) if error.uncertain else random.uniform(0, 0.01 * tries))
                 if generated and not uncertain:
                     target = _with_generated_name(target)
@@ -81,6 +81,8 @@ def _attempt(
     request = strategy.creation(body) if live is None else strategy.update(body, live)
     if request is None:
         return live or {}, False
+    if live:
+        request = replace(request, body=image_triggers.keep_filled_in(request.body, body, live))
     stale = live is not None and _stale_precondition(target, live)
     if (dry_run or stale) and not cluster.has_dry_run:
         after, repeated = predict(request, live), False
@@ -151,7 +153,7 @@ def _can_start_over(error: Failure, target: Target, live: Json | None, tries: in
     )
 
 
-def _worded(error: Failure, target: Target, verb: str) -> Failure:
+def worded(error: Failure, target: Target, verb: str) -> Failure:
     if is_secret(target.body):
         error.message = redaction.without_dumps(error.message)
     return error.within(f"Failed to {verb} object {target.label}")
