@@ -6,7 +6,15 @@ action_groups:
     - k8s_cluster_info
     - k8s_drain
     - k8s_info
+    - k8s_json_patch
     - k8s_kind_info
     - k8s_lock
+    - k8s_log
     - k8s_node_claim
+    - k8s_rollback
+    - k8s_scale
+    - k8s_service
     - k8s_taint
+    - openshift_auth
+    - openshift_process
+    - openshift_route

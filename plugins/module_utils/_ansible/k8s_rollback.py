@@ -1,0 +1,58 @@
+"""The k8s_rollback module."""
+
+from __future__ import annotations
+
+from .._objects.data import Json
+from .._objects.errors import Failure
+from .._operations import read, rollback, wait
+from .._operations.batch import Item
+from .._operations.cluster import PATCH, Target
+from .._operations.edit import edit
+from . import edits, inputs, options
+from .task import Module, Outcome, Task
+
+OPTIONS = {
+    **options.CLUSTER,
+    **options.NAME,
+    **options.WAIT,
+    "kind": {"type": "str", "required": True},
+    "label_selectors": options.text_list(default=[]),
+    "field_selectors": options.text_list(default=[]),
+    "to_revision": {"type": "int"},
+}
+
+
+def run(task: Task) -> Outcome:
+    given, patience, cluster = task.options, options.patience(task), task.cluster
+    edits.refuse_empty_name(task)
+    rollback.check_kind(cluster.resolve(given["kind"], given["api_version"], PATCH))
+    items = edits.select(task, inputs.read_manifests(task)[0], given["label_selectors"], given["field_selectors"])
+    if given["to_revision"] and len(items) > 1:
+        raise Failure(f"to_revision is for one object, and {len(items)} match. Give name.")
+    details: dict[int, Json] = {}
+
+    def act(item: Item, target: Target) -> None:
+        live = read.get_live(cluster, target)
+        if live is None:
+            task.warn(f"{target.label} does not exist, so nothing is rolled back.")
+            return
+        revision = rollback.choose(cluster, target, live, given["to_revision"])
+        if revision is None:
+            item.note = f"No rollout history found for resource {target.resource.kind}/{target.name}"
+            return
+        step = revision.restore(live)
+        details[id(item)] = {"method": "patch", "body": step.patch if step else {}, "revision": revision.number}
+        item.change = edit(cluster, target, revision.restore)
+        item.goal = wait.until_ready(target, item.change.after, patience.condition) if patience else None
+
+    work = edits.Edits(task, items, act)
+    work.run(patience)
+    entries = [
+        work.entry(item, "resources") | ({"warnings": [item.note]} if item.note else details[id(item)])
+        for item in items
+        if item.change or item.note
+    ]
+    return work.outcome({"rollback_info": entries})
+
+
+MODULE = Module("k8s_rollback", OPTIONS, run)

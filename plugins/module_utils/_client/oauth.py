@@ -1,0 +1,120 @@
+"""Trade a user's password for a token at OpenShift's OAuth server. The openshift package speaks the protocol."""
+
+from __future__ import annotations
+
+import contextlib
+import ssl
+import urllib.parse
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from .._objects.data import Json
+from .._objects.errors import Failure
+from .._objects.libraries import require
+from . import replies
+from .errors import Unreachable
+from .settings import Connection, public_url
+
+
+def log_in(connection: Connection, metadata: Json) -> Json:
+    """The token endpoint's answer. `metadata` is the server's description of itself (RFC 8414)."""
+    endpoints = [str(metadata.get(f"{name}_endpoint") or "") for name in ("authorization", "token")]
+    if not all(endpoint.startswith("https://") for endpoint in endpoints):
+        raise Failure("The cluster names no OAuth server with an https address, so the password is not sent.")
+    requests, _oauth = require("requests"), require("requests_oauthlib")
+    helper = require("openshift.helper.userpassauth")
+    # Not through its constructor, which passes arguments that the kubernetes package does not have in every version.
+    login = SimpleNamespace(
+        ocp_username=_as_latin_1(connection.username),
+        ocp_password=_as_latin_1(connection.password),
+        openshift_auth_endpoint=endpoints[0],
+        openshift_token_endpoint=endpoints[1],
+        con_verify_ca=_trust(connection),
+    )
+    server = public_url(endpoints[0])
+    try:
+        with _sessions_of(helper, connection):
+            token = helper.OCPLoginConfiguration.login(login)
+    except helper.OCPLoginRequestException as error:
+        raise _refusal(error.req_info, connection) from None
+    except (ValueError, KeyError):
+        token = None
+    except (requests.RequestException, OSError) as error:
+        raise _transport_failure(server, error, connection) from None
+    if not isinstance(token, dict) or not isinstance(token.get("access_token"), str):
+        raise Unreachable(f"The OAuth server of {server} did not answer with a token. Check any proxy in front of it.")
+    return token
+
+
+def _as_latin_1(text: str | None) -> str:
+    """The package encodes the Basic header as Latin-1, and the server reads it as UTF-8."""
+    return (text or "").encode(errors="replace").decode("latin-1")
+
+
+def _trust(connection: Connection) -> bool | str:
+    if connection.validate_certs is False:
+        return False
+    return connection.ca_cert or ssl.get_default_verify_paths().cafile or True
+
+
+@contextlib.contextmanager
+def _sessions_of(helper: Any, connection: Connection) -> Iterator[None]:
+    """The package has no setting for a timeout, a proxy or redirects, and would let ~/.netrc replace the password."""
+    original, requests = helper.OAuth2Session, require("requests")
+    wanted = {key: value for key, value in (connection.proxy_headers or {}).items() if value}
+
+    class Adapter(requests.adapters.HTTPAdapter):  # type: ignore[misc,name-defined]
+        def proxy_headers(self, proxy: str) -> Json:
+            return {**super().proxy_headers(proxy), **require("urllib3").make_headers(**wanted)}
+
+    class Session(original):  # type: ignore[misc,valid-type]
+        def request(self, method: str, url: str, **settings: Any) -> Any:
+            self.trust_env = False
+            self.mount("https://", Adapter())
+            is_direct = connection.no_proxy and requests.utils.should_bypass_proxies(url, connection.no_proxy)
+            proxies = {"https": connection.proxy} if connection.proxy and not is_direct else {}
+            settings.update(timeout=connection.request_timeout, allow_redirects=False, proxies=proxies)
+            response = super().request(method, url, **settings)
+            _check_redirect(response)
+            return response
+
+    helper.OAuth2Session = Session
+    try:
+        yield
+    finally:
+        helper.OAuth2Session = original
+
+
+def _check_redirect(response: Any) -> None:
+    """The package would take any redirect for a success, and post its query to the token endpoint."""
+    location = response.headers.get("Location", "")
+    query = dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(location).query))
+    if not response.is_redirect or (response.request.method == "GET" and "code" in query):
+        return
+    if "error" in query:
+        raise Failure(f"Authorization failed: {query['error']}: {query.get('error_description', 'no reason given')}")
+    raise Failure(
+        f"Authorization failed: the OAuth server redirects to {public_url(location)}, as it does where users log in "
+        "with a browser. Get a token there, or use a service account's."
+    )
+
+
+def _refusal(request: Json, connection: Connection) -> Failure:
+    status, reason = request["req_status_code"], request["req_reason"]
+    said = f"{public_url(request['req_url'])} answered {status} {reason}"
+    if request["req_method"] == "POST":
+        return Failure(f"Failed to obtain an authorization token: {said}.", status=status, reason=reason)
+    remedy = f" Check the password of {connection.username}, and that its identity provider takes passwords."
+    return Failure(f"Authorization failed: {said}.{remedy if status == 401 else ''}", status=status, reason=reason)
+
+
+def _transport_failure(server: str, error: BaseException, connection: Connection) -> Failure:
+    inner = next((part for part in error.args if isinstance(part, BaseException)), error)
+    cause = getattr(inner, "reason", None)
+    failure = replies.transport_failure(
+        server, cause if isinstance(cause, BaseException) else inner, connection.request_timeout
+    )
+    if "certificate verify failed" in failure.message:
+        failure.message += " The OAuth server often has another authority than the API server: put both in ca_cert."
+    return failure
