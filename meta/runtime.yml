@@ -3,6 +3,7 @@ requires_ansible: ">=2.19.0"
 action_groups:
   k8s:
     - k8s
+    - k8s_bundle
     - k8s_cluster_info
     - k8s_drain
     - k8s_info

@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+import os
+
+from ..module_utils._ansible.inputs import TEXT_OF_FILE
+from ..module_utils._ansible.k8s_bundle import INPUTS, MODULE
+from ..module_utils._client.settings import public_url
+from ..module_utils._objects.data import Json, without
+from ..module_utils._objects.errors import Failure
+from ..plugin_utils import kustomize
+from ..plugin_utils.action import ClusterAction
+from ..plugin_utils.controller_files import ControllerFiles
+
+_INPUT_NAMES = (*INPUTS, *MODULE.options["resource_definition"]["aliases"])
+
+
+class ActionModule(ClusterAction):
+    module = MODULE
+
+    def prepare(self, arguments: Json, task_vars: Json, environment: Json) -> Json:
+        # A removal needs only the record, and the files may be gone by then.
+        ignored = [name for name in _INPUT_NAMES if arguments.get("state") == "absent" or arguments.get(name) is None]
+        arguments = without(arguments, *ignored)
+        # Beside another input it stays, and the argument spec words the refusal.
+        if [name for name in _INPUT_NAMES if name in arguments] == ["kustomize"]:
+            built = self._build(arguments["kustomize"], task_vars, environment)
+            arguments = {**without(arguments, "kustomize"), "resource_definition": built}
+        return super().prepare(arguments, task_vars, environment)
+
+    def _build(self, target: object, task_vars: Json, environment: Json) -> Json:
+        if not isinstance(target, str) or not target:
+            raise Failure("kustomize must be the path of a folder, or a git URL.")
+        files = ControllerFiles(self._task.get_search_path(), self._loader, self._templar, task_vars)
+        # "." would be found as the `files` folder itself.
+        found = files.find("" if os.path.normpath(target) == "." else "files", target)
+        text = kustomize.build(found or target, environment=environment)
+        return {TEXT_OF_FILE: f"kustomize {public_url(target) if '://' in target else target}", "text": text}

@@ -1,0 +1,90 @@
+"""Read the sets of fields in metadata.managedFields.
+
+A set is a tree. `f:NAME` steps into a mapping; `k:KEYS` and `v:VALUE` pick an item of a list; `.` is the node itself.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .data import Json, dig
+
+
+def entries(body: Json | None) -> list[Json]:
+    return dig(body, "metadata", "managedFields") or []
+
+
+def of(managers: Iterable[Json]) -> Json:
+    """All the fields of these entries of managedFields."""
+    fields: Json = {}
+    for entry in managers:
+        fields = _union(fields, entry.get("fieldsV1") or {})
+    return fields
+
+
+def _union(left: Json, right: Json) -> Json:
+    merged = {**left, **right}
+    for step in left.keys() & right.keys():
+        both = _union(left[step], right[step])
+        # A leaf stands for the node itself, which needs saying once the node has children.
+        merged[step] = {".": {}, **both} if both and not (left[step] and right[step]) else both
+    return merged
+
+
+def _place(step: str, value: Any) -> Any:
+    """The key or index in `value` that `step` leads to, or None."""
+    if step.startswith("f:"):
+        return step[2:] if isinstance(value, dict) and step[2:] in value else None
+    if not isinstance(value, list) or not step.startswith(("k:", "v:")):
+        return None
+    wanted = json.loads(step[2:])
+    for index, item in enumerate(value):
+        if item == wanted if step[0] == "v" else all(dig(item, key) == part for key, part in wanted.items()):
+            return index
+    return None
+
+
+def strip(value: Any, fields: Json, shared: Json) -> Any:
+    """`value` without `fields`, except for those that are `shared` with another manager."""
+    if not isinstance(value, (dict, list)):
+        return value
+    parts: dict[Any, Any] = dict(value) if isinstance(value, dict) else dict(enumerate(value))
+    for step, inner in fields.items():
+        place = _place(step, value)
+        if place is None:
+            continue
+        rest = strip(value[place], inner, shared.get(step, {}))
+        if step in shared:
+            parts[place] = {**json.loads(step[2:]), **rest} if step[0] == "k" else rest
+        elif step[0] == "f" and inner and rest:
+            parts[place] = rest
+        else:
+            del parts[place]
+    return parts if isinstance(value, dict) else list(parts.values())
+
+
+def vanished(before: Json, after: Json) -> list[str]:
+    """The paths of the managed fields that `before` has and `after` lacks."""
+    return sorted(path.lstrip(".") for path in _vanished(of(entries(before)), before, after))
+
+
+def _vanished(fields: Json, before: Any, after: Any) -> Iterator[str]:
+    for step, inner in fields.items():
+        old, new = _place(step, before), _place(step, after)
+        if old is None:
+            continue
+        if new is None and not (inner and step[0] == "f"):
+            yield _spelt(step)
+        else:
+            below = _vanished(inner, before[old], None if new is None else after[new])
+            yield from (_spelt(step) + path for path in below)
+
+
+def _spelt(step: str) -> str:
+    text = step[2:]
+    if step[0] == "f":
+        return f".{text}" if text.isidentifier() else f"[{text}]"
+    picked = json.loads(text)
+    return f"[{','.join(f'{key}={part}' for key, part in picked.items())}]" if step[0] == "k" else f"[={picked}]"

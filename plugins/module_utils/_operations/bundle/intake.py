@@ -1,0 +1,81 @@
+"""Turn a bundle's manifests into entries, noting all that is wrong with them as they stand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..._client.errors import ApiError, Unreachable
+from ..._discovery.catalog import GroupVersion, Resource
+from ..._objects import bundle_members
+from ..._objects.applyset import ID, PART_OF, Bundle
+from ..._objects.data import dig
+from ..._objects.errors import Failure
+from ..._objects.manifests import Manifest
+from ..cluster import Cluster, NoSuchKind, Target
+from .entries import Entry, Place
+
+_VERBS = ("get", "list", "patch", "delete")
+
+
+def take_in(cluster: Cluster, bundle: Bundle, manifests: Sequence[Manifest]) -> list[Entry]:
+    """One entry for each manifest, in order."""
+    misses: dict[tuple[str, str | None], str] = {}
+    entries: list[Entry] = []
+    first: dict[Place, Entry] = {}
+    with cluster.expecting(manifest.body for manifest in manifests):
+        for manifest in manifests:
+            entry = _aimed(cluster, manifest, misses)
+            entries.append(entry)
+            if entry.problems:
+                continue
+            if first.setdefault(entry.place, entry) is not entry:
+                entry.problems.append(f"{entry.label} is given twice, first in {first[entry.place].origin}. Keep one.")
+            elif objection := _objection(entry, bundle):
+                entry.problems.append(f"{entry.label}: {objection}")
+            else:
+                _make_member(cluster, bundle, entry)
+    return entries
+
+
+def as_written(manifest: Manifest) -> Entry:
+    """The entry of a manifest whose kind is not resolved. It can be reported and nothing else."""
+    group, _slash, version = (manifest.api_version or "").rpartition("/")
+    resource = Resource(GroupVersion(group, version), "", manifest.kind, namespaced=True)
+    return Entry(Target.of(resource, manifest.body), manifest.origin)
+
+
+def _aimed(cluster: Cluster, manifest: Manifest, misses: dict[tuple[str, str | None], str]) -> Entry:
+    kind = manifest.kind, manifest.api_version
+    reason = misses.get(kind)
+    try:
+        if reason is None:
+            return Entry(cluster.target(manifest, _VERBS), manifest.origin)
+    except (ApiError, Unreachable):
+        raise
+    except Failure as failure:
+        reason = failure.message
+        if isinstance(failure, NoSuchKind):  # It is slow to word, and a thousand documents may share it.
+            misses[kind] = reason
+    return replace(as_written(manifest), problems=[f"{manifest.label}: {reason}"])
+
+
+def _objection(entry: Entry, bundle: Bundle) -> str | None:
+    labels = dig(entry.target.body, "metadata", "labels") or {}
+    if not entry.target.name:
+        return "it needs a name. With generateName a later run could not find it again."
+    if not entry.target.resource.supports(*_VERBS):
+        return f"a bundle needs a kind that supports {', '.join(_VERBS)}. Use the k8s module for it."
+    if entry.place == ("", "ConfigMap", bundle.namespace, bundle.record_name):
+        return "that is the name of the bundle's record. Give the object another name."
+    if ID in labels or labels.get(PART_OF, bundle.id) != bundle.id:
+        return f"it has the label {ID if ID in labels else PART_OF} of another ApplySet. Take that out of the manifest."
+    return None
+
+
+def _make_member(cluster: Cluster, bundle: Bundle, entry: Entry) -> None:
+    target = entry.target
+    if bundle_members.is_aggregated_role(target.body) and target.body.get("rules"):
+        cluster.warn(f"The rules of {target.label} are not applied: its aggregationRule has the cluster fill them.")
+    body = bundle_members.as_member(target.body, bundle.id, "status" in target.resource.subresources)
+    entry.target = replace(target, body=body)

@@ -1,0 +1,203 @@
+"""Decide what each object of a bundle needs, and find every problem, without a write.
+
+The server's strict dry run is the judge. Schemas stand in where it cannot be asked yet, and word its refusals better.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..._client import retries
+from ..._client.errors import ApiError, Unreachable
+from ..._objects.applyset import Bundle
+from ..._objects.bundle_members import CONSULTED, CRD, NAMESPACE
+from ..._objects.data import dig, same
+from ..._objects.errors import Failure
+from ..._objects.manifests import Manifest
+from ..cluster import Cluster
+from ..validate import Validator
+from .applying import Applier, Conflict, forecast
+from .entries import Action, Entry, Settings, is_going
+from .removal import other_users
+
+_IMMUTABLE = re.compile(
+    r"immutable|(can ?not|may not) (be )?(change|update|less than)|updates to .* are forbidden", re.IGNORECASE
+)
+# Refusals of a dry-run creation that are due only to the object that it is to replace.
+_HELD_BY_THE_OLD = re.compile(r"already allocated|exceeded quota")
+_WEBHOOK_IS_DOWN = "failed calling webhook"
+_NO_DRY_RUN = "does not support dry run"
+_NO_RIGHT = re.compile(r"cannot \w+ resource")
+_NEEDS_ANOTHER = re.compile(r"not found|does not exist")
+_ALWAYS_THERE = "default"
+
+
+class Planner:
+    def __init__(self, cluster: Cluster, bundle: Bundle, settings: Settings) -> None:
+        self._cluster = cluster
+        self._bundle = bundle
+        self._settings = settings
+        self._applier = Applier(cluster, bundle, settings.force_conflicts)
+        # The Namespaces and CRDs that the run changes, by name.
+        self._namespaces: dict[str | None, Entry] = {}
+        self._crds: dict[str | None, Entry] = {}
+        self._unproven: set[Entry] = set()
+
+    def plan(self, entries: Sequence[Entry]) -> None:
+        """Fill in each entry's `planned` and `after`, or its `problems`."""
+        foundations = [entry for entry in entries if entry.kind in (NAMESPACE, CRD)]
+        self._cluster.each(self._plan, foundations)
+        for entry in foundations:
+            if entry.planned is not Action.UNCHANGED:
+                (self._crds if entry.kind == CRD else self._namespaces)[entry.target.name] = entry
+        self._cluster.each(self._plan, [entry for entry in entries if entry.kind not in (NAMESPACE, CRD)])
+        self._weigh_doubts(entries)
+        validator = Validator(self._cluster, [Manifest(entry.target.body, "") for entry in foundations])
+        for entry in entries:
+            if entry in self._unproven:
+                found = validator.problems(Manifest(entry.target.body, entry.origin), entry.target.resource)
+                entry.problems = found or entry.problems
+
+    def _plan(self, entry: Entry) -> None:
+        with entry.noting_failure():
+            try:
+                self._ask_server(entry)
+            except Unreachable:
+                raise
+            except ApiError as error:
+                self._refused(entry, error)
+            except Conflict as conflict:
+                entry.problems.append(conflict.message)
+            except Failure as failure:
+                entry.problems.append(f"{entry.label}: {failure.message}")
+
+    def _ask_server(self, entry: Entry) -> None:
+        crd, namespace = self._crds.get(entry.crd_name), self._namespaces.get(entry.target.namespace)
+        in_new_namespace = namespace is not None and namespace.live is None
+        if entry.live:
+            self._cluster.redactor.learn_object(entry.live)
+            self._bundle.check_not_foreign(entry.live)
+        if is_going(entry.live) or in_new_namespace or (crd and crd.live is None):
+            entry.live = None  # If there is one, it is being deleted.
+        if crd or entry.awaits_crd:
+            self._unproven.add(entry)
+        if entry.awaits_crd or (crd and crd.planned in (Action.CREATED, Action.RECREATED)):
+            entry.awaits_crd = True
+            self._foresee(entry)
+            if entry.live and crd and crd.planned is Action.RECREATED:
+                entry.planned, entry.after = Action.RECREATED, entry.target.body
+        elif in_new_namespace:
+            self._foresee(entry)
+            self._rehearse(entry)
+        else:
+            self._applier.try_out(entry)
+
+    def _foresee(self, entry: Entry) -> None:
+        entry.after = forecast(self._bundle, entry.target.body, entry.live)
+        if entry.live is None:
+            entry.planned = Action.CREATED
+        elif not self._bundle.owns(entry.live):
+            entry.planned = Action.ADOPTED
+        else:
+            entry.planned = Action.UNCHANGED if same(entry.live, entry.after) else Action.UPDATED
+
+    def _rehearse(self, entry: Entry) -> None:
+        """Its namespace is yet to be made, but what is invalid in one namespace is invalid in all."""
+        # A namespace's own LimitRange can make a Pod invalid.
+        if entry.kind == ("", "Pod") or entry in self._unproven:
+            self._unproven.add(entry)
+            return
+        try:
+            self._applier.try_in(_ALWAYS_THERE, entry.target)
+        except ApiError as error:
+            if _is_about_the_server(error):
+                raise
+            self._unproven.add(entry)
+            if _is_malformed(error):
+                entry.problems.append(f"{entry.label}: {error.message.partition(': ')[2]}")
+
+    def _refused(self, entry: Entry, error: ApiError) -> None:
+        if _is_about_the_server(error):
+            raise error
+        if entry.live and error.status == 422 and _IMMUTABLE.search(error.message):
+            self._plan_recreation(entry, error)
+            return
+        self._unproven.add(entry)
+        self._foresee(entry)
+        if error.status == 404 and dig(error.body, "details", "kind") == "namespaces":
+            entry.problems += missing_namespace(self._cluster, str(entry.target.namespace))
+        elif entry.crd_name in self._crds and error.status != 403:
+            entry.awaits_crd = True
+        elif _is_malformed(error) or _NO_RIGHT.search(error.message):
+            entry.problems.append(_located(entry, error))
+        else:
+            entry.doubt = error
+
+    def _plan_recreation(self, entry: Entry, refusal: ApiError) -> None:
+        try:
+            self._applier.try_as_new(entry.target)
+        except ApiError as error:
+            if _is_about_the_server(error):
+                raise
+            causes = [str(cause) for cause in dig(error.body, "details", "causes") or []] or [error.message]
+            if not all(map(_HELD_BY_THE_OLD.search, causes)):
+                entry.problems.append(_located(entry, error))
+                return
+        if not self._bundle.owns(entry.live or {}):
+            remedy = "The bundle does not own it yet, so will not delete it. Adopt it as it is first, or delete it."
+        elif not self._settings.recreate:
+            remedy = "Set recreate to delete the object and create it anew."
+        elif self._settings.protects(entry.kind):
+            remedy = f"Recreating it destroys what is inside. To allow that, list {entry.kind[1]} in allow_destroy."
+        elif users := other_users(self._cluster, self._bundle, [entry]):
+            remedy = f"It cannot be recreated, since {users[entry]}."
+        else:
+            entry.planned, entry.after = Action.RECREATED, entry.target.body
+            return
+        entry.problems.append(f"{_located(entry, refusal)}. {remedy}")
+
+    def _weigh_doubts(self, entries: Sequence[Entry]) -> None:
+        """A refusal is a problem, unless the bundle is about to write something that may lift it."""
+        coming = {entry.kind for entry in entries if entry.needs_write and not entry.doubt}
+        for entry in entries:
+            if not entry.doubt:
+                continue
+            said = entry.doubt.message
+            if _WEBHOOK_IS_DOWN in said or _NEEDS_ANOTHER.search(said):
+                may_pass = bool(coming)
+            else:
+                consulted = entry.target.namespace in self._namespaces or not coming.isdisjoint(CONSULTED)
+                may_pass = _NO_DRY_RUN in said or (consulted and _is_built_in_admission(entry.doubt))
+            if not may_pass:
+                entry.problems.append(_located(entry, entry.doubt))
+            elif self._cluster.check_mode:
+                self._cluster.warn(f"The plan assumes that this refusal of a dry run will pass. {said}")
+
+
+def missing_namespace(cluster: Cluster, name: str) -> list[str]:
+    """The problem of a namespace that is neither in the cluster nor in the bundle. Check mode only warns."""
+    if cluster.check_mode:
+        cluster.warn(f"Namespace {name} does not exist. Check mode assumes that an earlier task creates it.")
+        return []
+    return [f"Namespace {name} does not exist. Add it to the bundle, or create it first."]
+
+
+def _located(entry: Entry, error: Failure) -> str:
+    return error.message.replace(entry.target.label, entry.label, 1)
+
+
+def _is_about_the_server(error: ApiError) -> bool:
+    return error.status in (401, 409) or (retries.is_passing(error) and _WEBHOOK_IS_DOWN not in error.message)
+
+
+def _is_malformed(error: ApiError) -> bool:
+    """Whether the manifest itself is at fault, whatever else the cluster holds."""
+    said = str(error.body.get("message"))
+    return error.status in (400, 413, 415, 422, 500) and not re.search(
+        "admission webhook|failed calling webhook|AdmissionPolicy", said
+    )
+
+
+def _is_built_in_admission(error: Failure) -> bool:
+    return error.details.get("status") == 403 and "admission webhook" not in error.message

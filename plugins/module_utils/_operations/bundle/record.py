@@ -1,0 +1,200 @@
+"""A bundle's record, which is also what keeps two runs apart.
+
+The hold is on the record and not in a Lease, so that one conditional write takes the turn, proves that no other run
+came between the plan and now, and lists the kinds that are about to be written.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import os
+import secrets
+import socket
+import threading
+import time
+
+from ..._client.client import MERGE_PATCH
+from ..._client.errors import ApiError, Unreachable
+from ..._discovery.catalog import CORE, Resource
+from ..._objects.applyset import Bundle, Scope
+from ..._objects.data import Json, dig, with_metadata
+from ..._objects.errors import Failure
+from ..cluster import Cluster, Target
+from ..delete import delete
+from ..strategies import Request, Strategy
+from ..write import write
+
+CONFIG_MAPS = Resource(CORE, "configmaps", "ConfigMap", namespaced=True)
+HELD_BY = "kindred.cluster/held-by"
+HELD_UNTIL = "kindred.cluster/held-until"
+# The longest that a killed run blocks the next.
+HOLD_SECONDS = 15.0
+_POLL_SECONDS = 0.5
+_TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%z"
+
+
+class _Overtaken(Failure):
+    """Another run has written the record."""
+
+
+class _Swap(Strategy):
+    """Write the record only if it is as last `seen`, or `holder` has it."""
+
+    def __init__(self, seen: Json | None, holder: str) -> None:
+        self._version = dig(seen, "metadata", "resourceVersion")
+        self._holder = holder
+
+    def update(self, body: Json, live: Json) -> Request:
+        version = live["metadata"]["resourceVersion"]
+        if version != self._version and _holder_of(live) != self._holder:
+            raise _Overtaken("")
+        return Request("PATCH", with_metadata(body, resourceVersion=version), (MERGE_PATCH,))
+
+
+def _holder_of(record: Json | None) -> str | None:
+    return dig(record, "metadata", "annotations", HELD_BY) or None
+
+
+class Record:
+    """`scope` is as last read or written. `changed`: this run has made or removed the record, or altered its scope."""
+
+    def __init__(self, cluster: Cluster, bundle: Bundle) -> None:
+        self.scope = Scope()
+        self.changed = False
+        self._cluster = cluster
+        self._bundle = bundle
+        self._target = Target.of(CONFIG_MAPS, bundle.record(Scope()))
+        self._live: Json | None = None
+        self._me = f"{socket.gethostname()}/{os.getpid()}/{secrets.token_hex(4)}"
+        self._clock_offset = 0.0
+        self._held = False
+        self._renewed = 0.0
+        self._writing = threading.Lock()
+        self._stopped = threading.Event()
+
+    @property
+    def exists(self) -> bool:
+        return self._live is not None
+
+    @property
+    def holder(self) -> str | None:
+        """The run that last took the record and has not given it back. It may be dead."""
+        return _holder_of(self._live)
+
+    @property
+    def is_busy(self) -> bool:
+        try:
+            until = datetime.datetime.strptime(dig(self._live, "metadata", "annotations", HELD_UNTIL), _TIME_FORMAT)
+        except (TypeError, ValueError):
+            return False
+        return bool(self.holder) and time.time() + self._clock_offset < until.timestamp()
+
+    def read(self) -> None:
+        try:
+            reply = self._cluster.client.request("GET", self._target.path)
+        except ApiError as error:
+            if error.status != 404:
+                raise error.within(f"Cannot read the bundle's record, {self._target.label}") from None
+            self._live, self.scope = None, Scope()
+            return
+        self._live, self.scope = reply.body, self._bundle.read_record(reply.body)
+        self._set_clock(reply.server_time)
+
+    def _set_clock(self, server_time: datetime.datetime | None) -> None:
+        """Runs on different hosts share only the server's clock."""
+        self._clock_offset = server_time.timestamp() - time.time() if server_time else 0.0
+
+    def await_turn(self, deadline: float) -> None:
+        """Read the record, again and again while another run holds it."""
+        self.read()
+        while self.is_busy:
+            if time.monotonic() >= deadline:
+                raise Failure(
+                    f"Another run ({self.holder}) is still at work on the bundle {self._bundle}. "
+                    "Run the task again when it has ended, or raise lock_timeout."
+                )
+            time.sleep(_POLL_SECONDS)
+            self.read()
+
+    def claim(self, more: Scope) -> bool:
+        """Take the record and widen it by `more`. False if another run has written it since it was read."""
+        if not self.exists:
+            self._set_clock(self._cluster.client.request("GET", "/version").server_time)
+        try:
+            self._write(self.scope | more, hold=True)
+        except _Overtaken:
+            return False
+        self._held = True
+        threading.Thread(target=self._keep_alive, daemon=True).start()
+        return True
+
+    def confirm(self) -> None:
+        """Call before each write. A run that stalled for so long that another took over must write no more."""
+        if self._held and time.time() - self._renewed > HOLD_SECONDS / 2:
+            try:
+                self._renew(if_older=HOLD_SECONDS / 2)
+            except _Overtaken:
+                raise Failure(
+                    f"This run lost its hold on the bundle {self._bundle}: another run took over, or the record was "
+                    "deleted. Run the task again."
+                ) from None
+
+    def release(self, scope: Scope) -> None:
+        """Give the record back, saying that all of the bundle is within `scope`."""
+        self._stopped.set()
+        with self._writing:
+            if self._held:
+                self._held = False
+                self.changed |= scope != self.scope
+                # Also what a release whose reply was lost looks like.
+                with contextlib.suppress(_Overtaken):
+                    self._write(scope, hold=False)
+
+    def abandon(self, cause: BaseException | None) -> None:
+        """Give the record back as it stands, if the server can be expected to answer. Else the hold runs out."""
+        self._stopped.set()
+        if not isinstance(cause, Unreachable):
+            with contextlib.suppress(Failure):
+                self.release(self.scope)
+
+    def remove(self) -> None:
+        self._stopped.set()
+        with self._writing:
+            self.changed |= delete(self._cluster, self._target, self._live, dry_run=self._cluster.check_mode).changed
+            self._held = False
+
+    def _keep_alive(self) -> None:
+        while not self._stopped.wait(HOLD_SECONDS / 5):
+            with contextlib.suppress(Failure):  # `confirm` tries again, and reports.
+                self._renew(if_older=0)
+
+    def _renew(self, if_older: float) -> None:
+        with self._writing:
+            if not self._stopped.is_set() and time.time() - self._renewed >= if_older:
+                self._write(self.scope, hold=True)
+
+    def _write(self, scope: Scope, hold: bool) -> None:
+        # The wall clock, since the monotonic one stands still while a laptop sleeps.
+        started = time.time()
+        until = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started + self._clock_offset + HOLD_SECONDS))
+        body = self._bundle.record(scope)
+        marks = {HELD_BY: self._me, HELD_UNTIL: until}
+        body["metadata"]["annotations"].update(marks if hold else dict.fromkeys(marks))
+        is_news = not self.exists or scope != self.scope
+        try:
+            after = write(
+                self._cluster,
+                Target.of(CONFIG_MAPS, body),
+                self._live,
+                _Swap(self._live, self._me),
+                dry_run=False,
+                may_create=not self.exists,
+            ).after
+        except Failure as error:
+            error.uncertain &= is_news
+            raise
+        if after is None:
+            raise _Overtaken("")
+        self._live, self.scope, self._renewed = after, scope, started
+        self.changed |= is_news

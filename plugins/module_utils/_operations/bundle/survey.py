@@ -1,0 +1,137 @@
+"""Find what the cluster holds of a bundle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..._client.errors import ApiError
+from ..._discovery.catalog import CORE, GroupVersion, Resource
+from ..._objects.applyset import PART_OF, Bundle, GroupKind, Scope, spelt
+from ..._objects.bundle_members import CRD
+from ..._objects.data import Json, dig
+from .. import read
+from ..cluster import Cluster, Target
+from ..read import Selection
+from .entries import Entry, Place, is_going
+
+NAMESPACES = Resource(CORE, "namespaces", "Namespace", namespaced=False)
+_CRDS = Resource(GroupVersion(CRD[0], "v1"), "customresourcedefinitions", CRD[1], namespaced=False)
+# Beyond this many namespaces, one list across the cluster is tried first.
+_FEW_NAMESPACES = 2
+
+
+@dataclass(frozen=True)
+class Survey:
+    # The objects that the bundle owns.
+    members: dict[Place, Entry]
+    # Each kind as the cluster serves it now.
+    served: dict[GroupKind, Resource]
+    # The recorded kinds whose objects cannot be looked at.
+    unavailable: frozenset[GroupKind]
+    # The Namespace of the record: None if there is none, and empty if the user may not read it.
+    home: Json | None
+
+
+def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry] = ()) -> Survey:
+    scope = recorded | bundle.scope_of(entry.place for entry in wanted)
+    preferred = {entry.kind: entry.target.resource.served_at for entry in wanted}
+    candidates = {kind: _served(cluster, kind, preferred.get(kind)) for kind in sorted(scope.kinds)}
+    served = {kind: resource for kind, resource in candidates.items() if resource}
+    found = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
+    try:
+        home = read.get(cluster, NAMESPACES, None, bundle.namespace)
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        home = {}
+    # It is written before the record that lives in it, so the record may not know of it.
+    found.append((NAMESPACES, home or {}))
+    owned = [Entry(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
+    unavailable = _unavailable(cluster, recorded.kinds - served.keys() - preferred.keys())
+    return Survey({entry.place: entry for entry in owned}, served, unavailable, home)
+
+
+def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -> Resource | None:
+    def among(resources: Iterable[Resource]) -> list[Resource]:
+        return [one for one in resources if (one.group, one.kind) == kind and one.supports("list")]
+
+    if preferred and (matches := among(cluster.discovery.version(preferred).resources)):
+        return matches[0]
+    catalog = cluster.discovery.everything()
+    return min(among(catalog.resources), key=lambda one: catalog.rank(one.served_at), default=None)
+
+
+def _unavailable(cluster: Cluster, unserved: frozenset[GroupKind]) -> frozenset[GroupKind]:
+    """Of the kinds that discovery does not list, those that may still have objects."""
+    if not unserved:
+        return unserved
+    down = {served_at.group for served_at in cluster.discovery.everything().unavailable}
+    # A CRD that serves no version keeps its objects.
+    defined = {
+        (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind"))
+        for crd in list_if_allowed(cluster, Selection(_CRDS)) or []
+        if not is_going(crd)
+    }
+    return frozenset(kind for kind in unserved if kind[0] in down or kind in defined)
+
+
+def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:
+    try:
+        return read.list_objects(cluster, selection)
+    except ApiError as error:
+        if error.status not in (403, 404):
+            raise
+        return None
+
+
+def _list_labelled(
+    cluster: Cluster, bundle: Bundle, resources: list[Resource], namespaces: list[str]
+) -> list[tuple[Resource, Json]]:
+    labels = (f"{PART_OF}={bundle.id}",)
+    widely = [Selection(one, None, labels) for one in resources if one.namespaced and len(namespaces) > _FEW_NAMESPACES]
+    tried = zip(widely, cluster.each(lambda selection: list_if_allowed(cluster, selection), widely))
+    listed = {selection.resource: items for selection, items in tried if items is not None}
+
+    def fetch(selection: Selection) -> list[Json]:
+        try:
+            return read.list_objects(cluster, selection)
+        except ApiError as error:
+            if error.status == 404:  # The kind has just gone with its CRD.
+                return []
+            kind = spelt((selection.resource.group, selection.resource.kind))
+            raise error.within(f"Cannot list the bundle's objects of kind {kind}") from None
+
+    narrowly = [
+        Selection(resource, namespace, labels)
+        for resource in resources
+        if resource not in listed
+        for namespace in (namespaces if resource.namespaced else [""])
+    ]
+    parts = [*listed.items(), *zip((one.resource for one in narrowly), cluster.each(fetch, narrowly))]
+    return [(resource, body) for resource, items in parts for body in items]
+
+
+def read_wanted(cluster: Cluster, found: Survey, wanted: Sequence[Entry]) -> None:
+    """Fill in each entry's live object. The survey has most of them already."""
+    unread: dict[Entry, Target] = {}
+    for entry in wanted:
+        target, served, member = entry.target, found.served.get(entry.kind), found.members.get(entry.place)
+        entry.awaits_crd = not any(
+            (one.plural, one.namespaced) == (target.resource.plural, target.resource.namespaced)
+            for one in cluster.discovery.version(target.resource.served_at).resources
+        )
+        if member and (entry.awaits_crd or member.target.resource.served_at == target.resource.served_at):
+            entry.live = member.live
+        elif not entry.awaits_crd:
+            unread[entry] = target
+        elif served and served.namespaced == target.resource.namespaced:
+            unread[entry] = Target.of(served, target.body)
+    known = read.prefetch(cluster, list(unread.values()))
+
+    def fill(entry: Entry) -> None:
+        target = unread[entry]
+        with entry.noting_failure():
+            entry.live = known[target.path] if target.path in known else read.get_live(cluster, target)
+
+    cluster.each(fill, unread)
