@@ -20,8 +20,8 @@ options:
     type: str
     default: .
   binary_path:
-    description: The path of the kustomize or kubectl program to run.
-    type: path
+    description: The kustomize or kubectl program to run, as a path or as a name on E(PATH).
+    type: str
   opt_dirs:
     description: Folders to look for the program in, before those of E(PATH).
     type: list

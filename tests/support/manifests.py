@@ -5,6 +5,14 @@ from __future__ import annotations
 from tests.support import programs
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+# The options of each way in which k8s writes.
+WRITE_MODES = {
+    "patch": {},
+    "merge": {"merge_type": ["merge"]},
+    "force": {"force": True},
+    "apply": {"apply": True},
+    "server": {"apply": True, "server_side_apply": {"field_manager": "test"}},
+}
 
 
 def manifest(api_version, kind, name, metadata=None, **fields):

@@ -62,6 +62,7 @@ def environment(home):
         "ANSIBLE_COLLECTIONS_PATH": f"{BUILD / 'collections'}:{BUILD / 'peers'}",
         "ANSIBLE_INVENTORY_UNPARSED_WARNING": "false",
         "ANSIBLE_LOCALHOST_WARNING": "false",
+        "ANSIBLE_ASYNC_DIR": f"{home}/async",
         "ANSIBLE_PIPELINING": "true",
     }
 

@@ -151,7 +151,7 @@ class Client:
         for name, value in self._impersonation:
             headers.add(name, value)
         given = {key: value for key, value in (query or {}).items() if value not in (None, "")}
-        return self._pool.urlopen(
+        return self._pool.request_encode_url(
             method,
             self.server + path + (f"?{urllib.parse.urlencode(given)}" if given else ""),
             body=data,

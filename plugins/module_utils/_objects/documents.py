@@ -109,7 +109,9 @@ def _parse_yaml(text: str, source: str) -> list[Document]:
     except yaml.MarkedYAMLError as error:
         context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         line = error.problem_mark.line + 1 if error.problem_mark else line
-        raise _unreadable(source, line, f"invalid YAML: {error.problem}{context}") from None
+        # Newer versions of libyaml have a limit of their own, which they meet while reading ahead.
+        problem = _TOO_DEEP if "nesting depth" in str(error.problem) else f"invalid YAML: {error.problem}{context}"
+        raise _unreadable(source, line, problem) from None
     except (yaml.YAMLError, UnicodeError):
         control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else line

@@ -119,6 +119,17 @@ def _by_identity(items: list[Any], identity: tuple[str, ...]) -> dict[tuple[str,
     return keyed
 
 
+def repeats_a_port(value: Any) -> bool:
+    """Whether some list of ports holds one number twice, as with 53/TCP and 53/UDP."""
+    if isinstance(value, list):
+        return any(map(repeats_a_port, value))
+    if not isinstance(value, dict):
+        return False
+    ports = value["ports"] if isinstance(value.get("ports"), list) else []
+    numbers = [str(dig(port, "containerPort") or dig(port, "port")) for port in ports]
+    return len(set(numbers)) < len(numbers) or any(map(repeats_a_port, value.values()))
+
+
 def merge_patch_between(before: Json, after: Json) -> Json:
     """The JSON merge patch (RFC 7386) that turns `before` into `after`."""
     patch: Json = dict.fromkeys(before.keys() - after.keys())

@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .data import LAST_APPLIED, Json, dig
+from .data import Json, dig, with_metadata
 from .manifests import is_secret
 
 HIDDEN = "(hidden)"
 HIDDEN_AND_CHANGED = "(hidden, changed)"
-_VALUE_FIELDS = ("data", "stringData")
+_PUBLIC_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 # Shorter values would match inside ordinary words, so they are hidden only where they stand alone in quotes.
 _SHORTEST_MATCHED_ANYWHERE = 4
 _DUMPED_STRUCTURE = re.compile(r"(\{|map\[).*[}\]]", re.DOTALL)
@@ -69,7 +69,8 @@ def _spellings(secret: str) -> list[str]:
     if secret.isascii() and secret.isalnum():
         return [secret]
     quoted = [json.dumps(secret, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
-    return [*quoted, secret, secret.strip() or secret]
+    as_go_quotes = re.sub(r"\\u00([01].)", r"\\x\1", quoted[1])
+    return [*quoted, as_go_quotes, secret, secret.strip() or secret]
 
 
 def without_dumps(message: str) -> str:
@@ -81,24 +82,19 @@ def mask(body: Json, earlier: Json | None = None) -> Json:
     """A Secret with its keys but not its values, marking those that differ from `earlier`. Others pass through."""
     if not is_secret(body):
         return body
-    own_values = Redactor()
-    own_values.learn_object(body)
-    own_values.learn_object(earlier)
-    masked = dict(body)
-    for field in _VALUE_FIELDS:
-        values, old = body.get(field), dig(earlier, field) or {}
-        if isinstance(values, dict):
-            masked[field] = {
-                key: HIDDEN if old.get(key, new) == new else HIDDEN_AND_CHANGED for key, new in values.items()
-            }
-        elif values:
-            masked[field] = HIDDEN
-    annotations = dig(body, "metadata", "annotations")
-    if annotations:
-        # Tools other than kubectl keep copies of the object in annotations too.
-        scrubbed = {key: HIDDEN if key == LAST_APPLIED else own_values.scrub(text) for key, text in annotations.items()}
-        masked["metadata"] = {**body["metadata"], "annotations": scrubbed}
+    masked = {
+        key: value if key in _PUBLIC_FIELDS else _keys_only(value, dig(earlier, key)) for key, value in body.items()
+    }
+    # kubectl and other tools keep copies of the object, old ones too, in annotations.
+    if annotations := dig(body, "metadata", "annotations"):
+        return with_metadata(masked, annotations=_keys_only(annotations, dig(earlier, "metadata", "annotations")))
     return masked
+
+
+def _keys_only(values: Any, earlier: Any) -> Any:
+    if not isinstance(values, dict):
+        return values and HIDDEN
+    return {key: HIDDEN if dig(earlier, key) in (None, value) else HIDDEN_AND_CHANGED for key, value in values.items()}
 
 
 def mask_everywhere(value: Any) -> Any:

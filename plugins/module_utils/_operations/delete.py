@@ -7,6 +7,7 @@ from .._objects.data import Json, dig
 from .._objects.errors import Failure
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
+from .read import settle_doubt
 
 
 def delete(
@@ -35,6 +36,7 @@ def delete(
     except Failure as error:
         replaced = "UID in" in error.message and not dig(options, "preconditions", "uid")
         if not (isinstance(error, ApiError) and (error.status == 404 or (error.status == 409 and replaced))):
+            settle_doubt(cluster, target, live, error)
             raise error.within(f"Failed to delete object {target.label}") from None
         return Change(target, Action.DELETED, live, None, {}) if error.uncertain else unchanged(target, None)
     return Change(target, Action.DELETED, live, None, receipt)

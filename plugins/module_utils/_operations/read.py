@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._client.errors import ApiError, Unreachable
+from .._client.errors import ApiError, TimedOut, Unreachable
 from .._discovery.catalog import Resource
 from .._objects.data import Json, dig
+from .._objects.errors import Failure
 from .cluster import Cluster, Target
 
 PAGE_SIZE = 500
@@ -61,6 +63,15 @@ def get_live(cluster: Cluster, target: Target) -> Json | None:
         return get(cluster, target.resource, target.namespace, target.name)
     except ApiError as error:
         raise error.within(f"Failed to retrieve requested object {target.label}") from None
+
+
+def settle_doubt(cluster: Cluster, target: Target, before: Json | None, error: Failure) -> None:
+    """After a failed write that may have been carried out, clear that doubt if the object is still as it was."""
+    could_still_land = isinstance(error, TimedOut) or error.details.get("status") == 504
+    if error.uncertain and not could_still_land and target.name and target.resource.supports("get"):
+        with contextlib.suppress(Failure):
+            versions = {dig(one, "metadata", "resourceVersion") for one in (before, get_live(cluster, target))}
+            error.uncertain = len(versions) > 1
 
 
 def list_objects(cluster: Cluster, selection: Selection) -> list[Json]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from dataclasses import dataclass, field
 
 from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
@@ -39,7 +41,20 @@ class Patch(Strategy):
     def update(self, body: Json, live: Json) -> Request | None:
         if comparison.already_holds(live, comparison.as_stored(body)):
             return None
+        if self._types[0] == STRATEGIC_PATCH and _confuses_the_server(body, live):
+            return _patch_to(live, merging.three_way(live, body, {}))
         return Request("PATCH", body, self._types)
+
+
+def _confuses_the_server(body: Json, live: Json) -> bool:
+    """Its strategic merge tells ports apart by number alone. Directives such as $patch only it can follow."""
+    return merging.repeats_a_port([body.get("spec"), live.get("spec")]) and not re.search(
+        r'"\$[^"]*":', json.dumps(body)
+    )
+
+
+def _patch_to(live: Json, merged: Json) -> Request | None:
+    return None if same(merged, live) else Request("PATCH", merging.merge_patch_between(live, merged), (MERGE_PATCH,))
 
 
 class Replace(Strategy):
@@ -57,9 +72,7 @@ class ClientSideApply(Strategy):
 
     def update(self, body: Json, live: Json) -> Request | None:
         merged = merging.three_way(live, merging.with_last_applied(body, live), merging.last_applied(live))
-        if same(merged, live):
-            return None
-        return Request("PATCH", merging.merge_patch_between(live, merged), (MERGE_PATCH,))
+        return _patch_to(live, merged)
 
 
 class ServerSideApply(Strategy):

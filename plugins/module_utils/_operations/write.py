@@ -15,7 +15,7 @@ from .._objects.errors import Failure
 from .._objects.manifests import is_secret, without_server_fields
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
-from .read import get_live
+from .read import get_live, settle_doubt
 from .strategies import Request, Strategy
 
 _TRIES_AGAINST_OTHER_WRITERS = 10
@@ -57,6 +57,7 @@ def write(
                 first = first if uncertain else live
             except Failure as final:
                 final.uncertain = uncertain
+                settle_doubt(cluster, target, first, final)
                 raise
 
 

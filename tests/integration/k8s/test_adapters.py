@@ -1,0 +1,117 @@
+"""The in-process adapter cannot be told from the module."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from tests.support.manifests import config_map, secret
+from tests.support.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
+
+VOLATILE = ("uid", "resourceVersion", "creationTimestamp", "managedFields", "exception")
+
+
+def steady(value):
+    if isinstance(value, dict):
+        return {key: steady(item) for key, item in value.items() if key not in VOLATILE}
+    return [steady(item) for item in value] if isinstance(value, list) else value
+
+
+def in_process(run):
+    """The names of the tasks that ran in-process, from the output of -vvv."""
+    return [part.partition("]")[0] for part in run.output.split("TASK [")[1:] if "runs in-process" in part]
+
+
+def test_both_adapters_give_the_same_results(cluster, namespace, play, tmp_path):
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/one.yaml").write_text(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: file}, data: {a: '{{ 1 + 1 }}'}}"
+    )
+    token = cluster.tokens["admin"]
+    as_nobody = {"KUBECONFIG": cluster.write_kubeconfig("nobody", {"token": cluster.tokens["nobody"]})}
+    read = {"kind": "cm", "name": "file", "namespace": namespace}
+    tasks = [
+        task("relative", "k8s", {"src": "one.yaml"}),
+        task("environment", "k8s_info", read, environment=as_nobody),
+        task("looped", "k8s_info", read, environment={"K8S_AUTH_IMPERSONATE_USER": "{{ item }}"}, loop=["nobody", ""]),
+        task("hidden", "k8s", {"definition": secret("s", a="hunter2")}, no_log=True),
+        task(
+            "aliases",
+            "k8s",
+            {"definition": config_map("file"), "api": "v1", "api_version": "v1"},
+            check_mode=True,
+            diff=True,
+        ),
+        task("masked", "k8s", {"definition": config_map("t", {"token": token}), "api_key": token}),
+        task("unsupported", "k8s", {"nonsense": 1}),
+        task("exclusive", "k8s", {"src": "a", "definition": {}}),
+        task(
+            "defaults",
+            "k8s_info",
+            {"kind": "Event"},
+            module_defaults={"group/kindred.cluster.k8s": {"on_ambiguity": "fail"}},
+        ),
+    ]
+    runs = []
+    for adapter in ADAPTERS:
+        runs.append(play(tasks, "-vvv", adapter=adapter))
+        cluster.kubectl("delete", "-n", namespace, "cm/file", "cm/t", "secret/s")
+    fast, slow = runs
+    assert (in_process(fast), in_process(slow)) == ([one["name"] for one in tasks], [])
+    assert steady(fast.records) == steady(slow.records)
+    assert fast.ok("relative")["result"]["data"] == {"a": "{{ 1 + 1 }}"}
+    assert 'User "nobody"' in fast.error("environment")
+    assert [bool(one.get("failed")) for one in fast["looped"]["results"]] == [True, False]
+    assert "Both option api_version and its alias api are set." in fast["aliases"]["warnings"]
+    assert "parameters are mutually exclusive" in fast.error("exclusive")
+    assert "ambiguous" in fast.error("defaults")
+    assert not any(text in run.output for run in runs for text in (token, "hunter2", "aHVudGVyMg", "DEPRECATION"))
+
+
+def test_what_the_worker_cannot_imitate_falls_back_to_the_module(cluster, tmp_path):
+    (tmp_path / "python").write_text(f'#!/bin/sh\nexec {sys.executable} "$@"\n')
+    # Stands in for sudo, which would need rights: it runs the command that follows its options.
+    (tmp_path / "sudo").write_text('#!/bin/sh\nwhile [ "$1" != /bin/sh ]; do shift; done\nexec "$@"\n')
+    for name in ("python", "sudo"):
+        os.chmod(tmp_path / name, 0o755)
+    # Ansible polls an async task with the interpreter of the host that delegated it.
+    (tmp_path / "hosts").write_text(
+        f"elsewhere ansible_host=127.0.0.1 ansible_port=1 ansible_python_interpreter={tmp_path}/python"
+    )
+    read = {"kind": "Namespace", "name": "default", "kubeconfig": cluster.kubeconfig}
+    local = {"delegate_to": "localhost"}
+    tasks = [
+        task("delegated", "k8s_info", read, **local),
+        task("became", "k8s_info", read, become=True, become_exe=tmp_path / "sudo", **local),
+        task("background", "k8s_info", read, poll=1, **{"async": 120}, **local),
+        task("interpreter", "k8s_info", read, vars={"ansible_python_interpreter": tmp_path / "python"}, **local),
+        task("switched_off", "k8s_info", read, vars={"kindred_cluster_in_process": False}, **local),
+    ]
+    plays = [{"hosts": "elsewhere", "gather_facts": False, "tasks": tasks}]
+    done = run_playbook(tmp_path, plays, "-vvv", "-i", tmp_path / "hosts", env={"ANSIBLE_BECOME_ALLOW_SAME_USER": 1})
+    assert in_process(done) == ["delegated"]
+    assert [len(done.ok(one["name"])["resources"]) for one in tasks] == [1] * len(tasks)
+
+
+@pytest.mark.parametrize("missing", ["kubernetes", "jsonschema"])
+def test_a_missing_package_in_process(play, tmp_path, missing):
+    (tmp_path / f"{missing}.py").write_text("raise ImportError('not installed')")
+    done = play(
+        [task("write", "k8s", {"definition": config_map("a"), "validate": {}})],
+        env={"PYTHONPATH": tmp_path},
+        adapter=IN_PROCESS,
+    )
+    assert done.error("write").startswith(f"Failed to import the required Python library ({missing})")
+
+
+def test_a_missing_package_in_a_module(play, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    python = tmp_path / "bare/bin/python"
+    assert subprocess.run([python, "-c", "import yaml"], capture_output=True, check=False).returncode
+    done = play([task("read", "k8s_info", {"kind": "Pod"}, vars={"ansible_python_interpreter": python})])
+    assert re.match(r"Failed to import the required Python library \((PyYAML|kubernetes)\)", done.error("read"))

@@ -1,0 +1,210 @@
+from __future__ import annotations
+
+import base64
+import contextlib
+import json
+import select
+import socket
+import sys
+
+from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s
+from ansible_collections.kindred.cluster.plugins.module_utils._client import settings
+from tests.support import fault_proxy, programs
+from tests.support.direct import call
+from tests.support.loopback import LoopbackServer
+from tests.support.manifests import config_map
+from tests.support.playbook import task
+
+REVIEW = {"definition": {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}}
+
+
+def who(name, environment=None, **options):
+    return task(name, "k8s", {**REVIEW, **options}, environment=environment or {})
+
+
+def user(result):
+    return result["result"]["status"]["userInfo"]["username"]
+
+
+def inline(path):
+    return base64.b64encode(path.read_bytes()).decode()
+
+
+def plugin(folder, name, source):
+    """A kubeconfig user whose credential plugin is the Python `source`."""
+    (folder / name).write_text(f"#!{sys.executable}\nimport json, os, sys\n{source}")
+    (folder / name).chmod(0o755)
+    return {
+        "exec": {
+            "apiVersion": "client.authentication.k8s.io/v1",
+            "command": str(folder / name),
+            "env": [{"name": "GIVEN", "value": "yes"}],
+        }
+    }
+
+
+def test_who_a_task_runs_as(cluster, play, tmp_path):
+    certificate, key = cluster.authority.issue("holder")
+    tokens, direct = cluster.tokens, {"host": cluster.url, "ca_cert": cluster.authority.path}
+    by_certificate = cluster.kubeconfig_data(
+        {"client-certificate-data": inline(certificate), "client-key-data": inline(key)}
+    )
+    nobody = cluster.write_kubeconfig("nobody", {"token": tokens["nobody"]})
+    (cluster.folder / "token").write_text(tokens["limited"] + "\n")
+    two_contexts = cluster.kubeconfig_data({"token": tokens["admin"]})
+    two_contexts["users"].append({"name": "other", "user": {"token": tokens["limited"]}})
+    two_contexts["contexts"].append({"name": "other", "context": {"cluster": "test", "user": "other"}})
+    prints = "assert os.environ['GIVEN'] and 'ExecCredential' in os.environ['KUBERNETES_EXEC_INFO']\nprint(json.dumps({{'status': {}}}))"
+    pair = {"clientCertificateData": certificate.read_text(), "clientKeyData": key.read_text()}
+    cases = [
+        ("holder", {"kubeconfig": by_certificate}),
+        ("holder", {**direct, "cert_file": certificate, "key_file": key, "kubeconfig": "/no/such/file"}),
+        (
+            "holder",
+            {
+                "kubeconfig": cluster.write_kubeconfig(
+                    "relative", {"client-certificate": "holder.crt", "client-key": "holder.key"}
+                )
+            },
+        ),
+        ("nobody", {"kubeconfig": by_certificate, "api_key": tokens["nobody"]}),
+        ("nobody", {"environment": {"KUBECONFIG": f"/no/such/file:{nobody}:{cluster.kubeconfig}"}}),
+        (
+            "nobody",
+            {
+                "environment": {
+                    "K8S_AUTH_HOST": cluster.url,
+                    "K8S_AUTH_API_KEY": tokens["nobody"],
+                    "K8S_AUTH_VERIFY_SSL": "no",
+                }
+            },
+        ),
+        ("limited", {"kubeconfig": two_contexts, "context": "other"}),
+        ("limited", {"kubeconfig": cluster.write_kubeconfig("from-file", {"tokenFile": "token"})}),
+        (
+            "limited",
+            {
+                "kubeconfig": cluster.kubeconfig_data(
+                    plugin(tmp_path, "token", prints.format({"token": tokens["limited"]}))
+                )
+            },
+        ),
+        ("holder", {"kubeconfig": cluster.kubeconfig_data(plugin(tmp_path, "pair", prints.format(pair)))}),
+        ("guest", {"kubeconfig": cluster.kubeconfig_data({"token": tokens["admin"], "as": "guest"})}),
+        ("gäst", {"impersonate_user": "gäst", "impersonate_groups": ["one", "two"]}),
+    ]
+    (tmp_path / "temporary").mkdir()
+    done = play(
+        [who(f"case{number}", **options) for number, (_name, options) in enumerate(cases)],
+        env={"TMPDIR": tmp_path / "temporary"},
+    )
+    assert [user(done.ok(f"case{number}")) for number in range(len(cases))] == [name for name, _options in cases]
+    assert done[f"case{len(cases) - 1}"]["result"]["status"]["userInfo"]["groups"][:2] == ["one", "two"]
+    assert not [path for path in (tmp_path / "temporary").rglob("*") if path.is_file()]
+
+
+def test_bad_input_gets_one_plain_message(cluster, play, tmp_path):
+    token = "wrong-token-1234"
+    (tmp_path / "broken").write_text(f"users:\n- user:\n    token: {token}\n   bad: indent\n")
+    failing = plugin(tmp_path, "failing", "sys.exit('please log in first')")
+    cases = {
+        "There is no kubeconfig at ~/.kube/config": {"environment": {"KUBECONFIG": ""}},
+        'has no context "prod". Its contexts: test': {"context": "prod"},
+        "Connection refused": {"host": f"https://me:{token}@127.0.0.1:{programs.free_port()}"},
+        "did not accept the credential (401 Unauthorized)": {"kubeconfig": cluster.kubeconfig_data({"token": token})},
+        "holds a line break": {"kubeconfig": cluster.kubeconfig_data({"token": f"{token}\nx"})},
+        "broken, line 4: invalid YAML": {"kubeconfig": tmp_path / "broken"},
+        "must be a path or a mapping": {"kubeconfig": f"users:\n- token: {token}"},
+        "certificate verify failed": {"host": cluster.url, "api_key": token},
+        "not a matching, unencrypted PEM pair": {"client_cert": cluster.authority.path},
+        "failed with exit code 1: please log in first": {"kubeconfig": cluster.kubeconfig_data(failing)},
+        "cannot be run: No such file": {"kubeconfig": cluster.kubeconfig_data({"exec": {"command": "no-such-plugin"}})},
+    }
+    done = play([who(f"case{number}", **options) for number, options in enumerate(cases.values())])
+    for number, words in enumerate(cases):
+        assert words in done.error(f"case{number}")
+        assert token not in json.dumps(done[f"case{number}"])
+    assert "Traceback" not in done.output
+
+
+def test_in_cluster_comes_after_the_options_and_before_the_variable(cluster, tmp_path, monkeypatch):
+    (tmp_path / "token").write_text(cluster.tokens["limited"])
+    (tmp_path / "ca.crt").write_bytes(cluster.authority.path.read_bytes())
+    # A playbook cannot be pointed away from the real folder, which only root could fill.
+    monkeypatch.setattr(settings, "SERVICE_ACCOUNT", str(tmp_path))
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+    monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(cluster.port))
+    monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
+    assert user(call(k8s.MODULE, REVIEW)) == "limited"
+    assert user(call(k8s.MODULE, {**REVIEW, "context": "test"})) == "admin"
+
+
+class Tunnel(LoopbackServer):
+    """An HTTP proxy that leads to one port only."""
+
+    def __init__(self, port):
+        super().__init__()
+        self.port, self.logins = port, []
+
+    def handle(self, request):
+        self.logins.append(
+            base64.b64decode(request.headers.get("Proxy-Authorization", "").removeprefix("Basic ")).decode()
+        )
+        request.close_connection = True
+        request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(("127.0.0.1", self.port)) as upstream, contextlib.suppress(OSError):
+            other = {upstream: request.connection, request.connection: upstream}
+            while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                other[ready].sendall(data)
+
+
+def test_proxies(cluster, play):
+    with Tunnel(cluster.port) as tunnel:
+        through_kubeconfig = cluster.kubeconfig_data({"token": cluster.tokens["admin"]})
+        through_kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url.replace("//", "//from:url@")
+        tasks = [
+            who("option", proxy=tunnel.url, proxy_headers={"proxy_basic_auth": "from:option"}),
+            who("kubeconfig", kubeconfig=through_kubeconfig),
+            who("bypassed", proxy=tunnel.url, no_proxy="127.0.0.0/8"),
+            who("not_from_environment", {"HTTPS_PROXY": tunnel.url}),
+        ]
+        done = play(tasks)
+    assert [user(done.ok(one["name"])) for one in tasks] == ["admin"] * 4
+    assert tunnel.logins == ["from:option", "from:url"]
+
+
+def test_a_token_that_expires_mid_task_is_renewed(cluster, namespace, play, proxy, tmp_path):
+    runs = tmp_path / "runs"
+    counting = plugin(
+        tmp_path,
+        "counting",
+        f"open('{runs}', 'a').write('x')\nprint(json.dumps({{'status': {{'token': '{cluster.tokens['admin']}'}}}}))",
+    )
+    proxy.rule = fault_proxy.first(1, lambda seen: b'"b"' in seen.body, fault_proxy.answer(401))
+    kubeconfig = cluster.kubeconfig_data(counting, proxy.url, namespace=namespace)
+    done = play([task("write", "k8s", {"definition": [config_map(name) for name in "abc"], "kubeconfig": kubeconfig})])
+    assert [one["changed"] for one in done.ok("write")["result"]["results"]] == [True] * 3
+    assert runs.read_text() == "xx"
+
+
+class IdentityProvider(LoopbackServer):
+    def handle(self, request):
+        refreshed = {"access_token": "unused", "id_token": self.token, "refresh_token": "second"}
+        request.reply(200, refreshed if request.command == "POST" else {"token_endpoint": f"{self.url}/token"})
+
+
+def test_an_oidc_token_is_refreshed_and_saved(cluster, play):
+    expired = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in (b"{}", b'{"exp": 1}', b"x"))
+    with IdentityProvider() as provider:
+        provider.token = cluster.tokens["limited"]
+        config = {
+            "id-token": expired,
+            "refresh-token": "first",
+            "client-id": "a",
+            "client-secret": "b",
+            "idp-issuer-url": provider.url,
+        }
+        path = cluster.write_kubeconfig("oidc", {"auth-provider": {"name": "oidc", "config": config}})
+        done = play([who("oidc", {"OAUTHLIB_INSECURE_TRANSPORT": "1"}, kubeconfig=path, persist_config=True)])
+    assert user(done.ok("oidc")) == "limited"
+    assert json.loads(path.read_text())["users"][0]["user"]["auth-provider"]["config"]["refresh-token"] == "second"
