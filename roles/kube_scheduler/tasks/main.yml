@@ -4,7 +4,11 @@
 
 - name: Check, then roll out
   module_defaults:
-    group/kindred.cluster.k8s: "{{ kube_scheduler_connection }}"
+    # By module, because defaults for the group would replace the play's, and lead to another cluster.
+    kindred.cluster.k8s: "{{ kube_scheduler_connection }}"
+    kindred.cluster.k8s_info: "{{ kube_scheduler_connection }}"
+    kindred.cluster.k8s_cluster_info: "{{ kube_scheduler_connection }}"
+    kindred.cluster.k8s_lock: "{{ kube_scheduler_connection }}"
     kindred.cluster.kube_scheduler_config: "{{ _kube_scheduler_check_options }}"
     kindred.cluster.kube_scheduler_info: "{{ _kube_scheduler_endpoint }}"
   block:

@@ -1,0 +1,148 @@
+"""The role on hosts: a service and a static Pod. The molecule scenario has the static Pod of the newest kubeadm."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+
+import pytest
+import yaml
+
+from tests.support import playbook, programs
+from tests.support.kube_scheduler_hosts import (
+    KubeadmHost,
+    ServiceHost,
+    kubeadm_manifest,
+    lock_holders,
+    placement,
+    role_play,
+)
+
+PACK = [{"name": "default-scheduler", "preset": "binpack"}, {"name": "batch"}]
+QUICK = {"leaderElection": {"retryPeriod": "500ms"}}
+CANNOT_START = {"clientConnection": {"kubeconfig": "/not/there"}}
+MIRROR_PODS = "/api/v1/namespaces/kube-system/pods"
+RECORD_1 = """{"format": 1, "finished": false, "files": [
+  {"path": "%s", "backup": "old.yaml", "mode": "0640", "uid": %d, "gid": %d}]}"""
+
+
+@pytest.fixture
+def pair(plane, tmp_path):
+    with (
+        ServiceHost(plane, tmp_path / "first", config=QUICK) as first,
+        ServiceHost(plane, tmp_path / "second", config=QUICK) as second,
+    ):
+        yield first, second
+
+
+def state(host):
+    return host.config.read_text(), host.starts
+
+
+@pytest.mark.once
+def test_a_killed_run_is_completed_under_the_locks_and_the_next_changes_nothing(plane, pair, roll_out, tmp_path):
+    first, second = pair
+    old = second.config.read_text()
+    wanted = {"kube_scheduler_profiles": PACK, "kube_scheduler_config": QUICK, "kube_scheduler_canary": True}
+    plays, inventory = role_play(plane, tmp_path, pair, {**wanted, "kube_scheduler_lock_holder": "nightly"})
+    (tmp_path / "killed.yml").write_text(json.dumps(plays))
+    os.mkfifo(second.folder / "hang")
+    command = [playbook.BIN / "ansible-playbook", inventory, tmp_path / "killed.yml"]
+    killed = programs.start(command, tmp_path / "killed.log", env=playbook.environment(tmp_path))
+    programs.eventually(lambda: (second.folder / "hanging").exists() or killed.poll() is not None, "a restart", 600)
+    programs.stop(killed)
+    assert killed.returncode == -signal.SIGKILL, (tmp_path / "killed.log").read_text()
+    (second.folder / "hang").write_text("")
+    (second.folder / "hang").unlink()
+    assert (first.starts, second.starts) == (2, 1)
+    assert "MostAllocated" in second.config.read_text()
+    assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]
+
+    rival = roll_out(hosts=pair, kube_scheduler_lock_wait_timeout=0, **wanted)
+    assert "nightly" in rival.error("Take the rollout's lock")
+    assert rival.changed == []
+    assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]
+
+    resumed = roll_out(hosts=pair, kube_scheduler_lock_holder="nightly", **wanted)
+    assert resumed.returncode == 0, resumed.output
+    assert (first.starts, second.starts) == (2, 2)
+    assert len(resumed.ok("Wait until the canary Pods are bound")["result"]["results"]) == 2
+    assert [path.read_text() for path in (second.folder / "state").glob("*.yaml")] == [old]
+    assert lock_holders(plane) == [[], []]
+    assert placement(plane, "default-scheduler") == [6, 0, 0]
+
+    again = roll_out(hosts=pair, **wanted)
+    assert (again.returncode, again.changed, first.starts, second.starts) == (0, [], 2, 2), again.output
+
+
+def test_a_config_that_cannot_start_is_rolled_back_and_no_further_host_is_touched(plane, pair, roll_out):
+    first, second = pair
+    before = [state(host) for host in pair]
+    # As a killed run of version 1 left it: the copy is the last good file.
+    (first.folder / "state").mkdir()
+    (first.folder / "state/rollout.json").write_text(RECORD_1 % (first.config, os.getuid(), os.getgid()))
+    first.config.rename(first.folder / "state/old.yaml")
+    first.config.write_text("half: written")
+
+    run = roll_out(hosts=pair, kube_scheduler_config=CANNOT_START, kube_scheduler_timeout=2)
+    message = run.error("Fail with the cause")
+    assert "failed on first" in message
+    assert "/not/there: no such file" in message
+    assert "first: rolled back. The scheduler is healthy with its old files." in message
+    assert (first.config.read_text(), first.config.stat().st_mode & 0o777) == (before[0][0], 0o640)
+    assert state(second) == before[1]
+    assert not (second.folder / "state").exists()
+    assert lock_holders(plane) == [[], []]
+    assert placement(plane, "default-scheduler") == [2, 2, 2]
+
+
+@pytest.mark.once
+def test_drift_on_a_later_host_rolls_back_the_earlier_one_too(pair, roll_out):
+    old = [host.config.read_text() for host in pair]
+    pair[1].flags.append("--leader-elect-retry-period=700ms")
+    message = roll_out(hosts=pair, kube_scheduler_config=QUICK, kube_scheduler_profiles=PACK).error(
+        "Fail with the cause"
+    )
+    assert 'leaderElection.retryPeriod is "0.7s", not "0.5s"' in message
+    assert "second: rolled back" in message
+    assert "first: rolled back" in message
+    assert [state(host) for host in pair] == [(text, 3) for text in old]
+
+
+@pytest.mark.once
+def test_one_host_that_fails_its_checks_stops_all(pair, roll_out):
+    before = [state(host) for host in pair]
+    (pair[1].folder / "state").mkdir()
+    (pair[1].folder / "state/rollout.json").write_text('{"format": 2}')
+    run = roll_out(hosts=pair, kube_scheduler_profiles=PACK)
+    assert "has format 2, and this version of kindred.cluster reads format 1" in run.output
+    assert "no scheduler was touched" in run.error("Go on only if every host passed its checks")
+    assert [state(host) for host in pair] == before
+
+
+@pytest.mark.once
+def test_the_static_pod_of_kubeadm_1_29(plane, roll_out, tmp_path):
+    with KubeadmHost(plane, tmp_path / "host", "v1beta3") as host:
+        manifest = host.manifest.read_text()
+        # Another node's static Pod lacks the mount, so kubeadm must not be told yet.
+        labels = {"component": "kube-scheduler", "tier": "control-plane"}
+        for node in ("node-1", "node-2"):
+            spec = {"nodeName": node, "containers": [{"name": "kube-scheduler", "image": "kube-scheduler"}]}
+            plane.request("POST", MIRROR_PODS, {"metadata": {"name": node, "labels": labels}, "spec": spec})
+        predicted = roll_out("--check", "--diff", hosts=[host], kube_scheduler_profiles=PACK)
+        assert predicted.ok("Check and write the config")["kubernetes_version"] == "1.29"
+        assert f"+    - --config={host.config}" in predicted.output
+        assert "Run the role on node-1, node-2 too" in predicted.ok("Say why kubeadm was not told")["msg"]
+        assert "Write the ClusterConfiguration" not in predicted.changed
+        assert (host.manifest.read_text(), host.config.exists(), host.starts) == (manifest, False, 1)
+
+        plane.request("DELETE", f"{MIRROR_PODS}/node-2?gracePeriodSeconds=0")
+        run = roll_out(hosts=[host], kube_scheduler_profiles=PACK, kube_scheduler_binary=str(host.binary))
+        assert (run.returncode, host.starts) == (0, 2), run.output
+        assert os.listdir(host.manifest.parent) == ["kube-scheduler.yaml"]
+
+    recorded = plane.get("/api/v1/namespaces/kube-system/configmaps/kubeadm-config")["data"]["ClusterConfiguration"]
+    upgraded = yaml.safe_load(kubeadm_manifest(tmp_path, yaml.safe_load(recorded)))["spec"]["containers"][0]
+    assert {f"--config={host.config}", f"--secure-port={host.port}"} < set(upgraded["command"])
+    assert str(host.config) in [mount["mountPath"] for mount in upgraded["volumeMounts"]]
