@@ -17,13 +17,15 @@ from .._objects.data import Json
 from .._objects.errors import Failure
 from .._objects.locks import Entry, Record
 from .cluster import Cluster
+from .observe import Observer
+from .read import Selection
 
 # A waiter keeps renewing its place in the queue, so one that was killed holds the others up no longer than this.
 PLACE_SECONDS = 15
 _RENEW_PLACE_AFTER = 5
 _TRIES_AGAINST_OTHER_WRITERS = 60
 _TRIES_FOR_A_TIMELY_GRANT = 3
-_LONGEST_PAUSE = 1.0
+_SHORTEST_PAUSE, _POLL_SECONDS = 0.2, 0.5
 
 
 class Refused(Failure):
@@ -90,7 +92,7 @@ class Lock:
             return record.queued(Entry(holder, mode, now + PLACE_SECONDS))
 
         with self._call("acquire"):
-            record = self._wait_for_turn(holder, step, ttl)
+            record = self._wait_for_turn(holder, step, ttl, deadline)
         hold = record.hold_of(holder)
         if hold and hold.mode == mode:
             return Transition(self._first or Record(), record)
@@ -140,8 +142,8 @@ class Lock:
             error.uncertain = self._may_have_changed
             raise error.within(f"Failed to {verb} the lock {self.label}") from None
 
-    def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int) -> Record:
-        holders, since, late_grants = None, 0.0, 0
+    def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int, deadline: float) -> Record:
+        late_grants = 0
         while True:
             record, now = self._swap(step)
             hold = record.hold_of(holder)
@@ -152,11 +154,23 @@ class Lock:
                 continue
             if hold or self._cluster.check_mode or not record.place_of(holder):
                 return record
-            # Look often only near the head of a queue that is moving.
-            if record.holders != holders:
-                holders, since = record.holders, time.monotonic()
-            pause = (0.01 + (time.monotonic() - since) / 5) * (1 + len(record.ahead_of(holder)))
-            time.sleep(min(pause, _LONGEST_PAUSE) * random.uniform(0.7, 1.0))
+            self._pause(holder, record, now, deadline)
+
+    def _pause(self, holder: str, record: Record, now: int, deadline: float) -> None:
+        """Until it may be `holder`'s turn, something may have expired, or its place needs renewing."""
+        first_expiry = min(one.expires for one in record.holders + record.waiting)
+        seconds = min(max(first_expiry - now, _SHORTEST_PAUSE), _RENEW_PLACE_AFTER)
+        until = min(time.monotonic() + seconds, deadline)
+        selection = Selection.named(self._resource, self._namespace, self._name)
+        observer = Observer(self._cluster, selection, until, _POLL_SECONDS, [self._name])
+        try:
+            for _change in observer.changes():
+                seen = locks.record_of(observer.objects.get((self._namespace, self._name))).at(now)
+                place = seen.place_of(holder)
+                if place is None or seen.admits(holder, place.mode):
+                    return
+        except Failure:  # The watch only saves time. A fault that lasts shows in the next read.
+            time.sleep(_POLL_SECONDS)
 
     def _swap(self, step: Callable[[Record, int], Record], tidy: bool = False) -> tuple[Record, int]:
         """Store what `step` makes of the live entries, starting over if another writer came between."""
