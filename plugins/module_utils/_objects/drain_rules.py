@@ -59,7 +59,9 @@ def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[st
         "local_storage": allowed.delete_emptydir_data,
         "unmanaged": allowed.force,
     }
-    result, blocked, noted = Plan(), collections.defaultdict(list), collections.defaultdict(list)
+    result = Plan()
+    blocked: dict[str, list[str]] = collections.defaultdict(list)
+    noted: dict[str, list[str]] = collections.defaultdict(list)
     for pod in sorted(pods, key=label):
         concerns = _concerns(pod, daemon_set_exists)
         for concern in concerns:

@@ -12,9 +12,20 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
 from tests.support import fault_proxy as faults
-from tests.support.maintenance import FAR, PAST, admin, entry, examples, leases, locker, plant, stored
+from tests.support.maintenance import (
+    FAR,
+    PAST,
+    admin,
+    entry,
+    examples,
+    grant,
+    leases,
+    locker,
+    plant,
+    random_faults,
+    stored,
+)
 from tests.support.playbook import run_playbook, task
 from tests.support.programs import ROOT, eventually
 
@@ -25,8 +36,7 @@ def lock(cluster, namespace):
 
 
 @pytest.fixture
-def proxied(proxy, namespace, monkeypatch):
-    monkeypatch.setattr(retries, "pause", lambda error, tries: 0)
+def proxied(proxy, namespace, no_pauses):
     return locker(proxy.options, namespace)
 
 
@@ -97,6 +107,11 @@ class TestRules:
         refused = lock("b", wait_timeout=1)
         assert refused["failed"] and not refused["changed"]
         assert stored(cluster, namespace, "lock", "waiting") == []
+
+    def test_get_and_update_on_one_lease_are_rights_enough(self, lock, cluster, namespace):
+        grant(cluster, namespace, {"coordination.k8s.io/leases": ["get", "update"]}, resourceNames=["lock"])
+        lock("a", ttl=1)
+        assert lock("b", wait_timeout=60, api_key=cluster.tokens["limited"])["holders"][0]["holder"] == "b"
 
     def test_dead_holders_and_waiters_block_nobody(self, lock, cluster, namespace):
         plant(cluster, namespace, "lock", [entry("a", PAST)], [entry("dead", PAST)])
@@ -169,17 +184,6 @@ class TestClock:
         assert "ran out before the server's answer came" in proxied("a", ttl=10)["msg"]
 
 
-FAULTS = [
-    faults.answer(429, Retry_After="0"),
-    faults.answer(503, Retry_After="0"),
-    faults.answer(500),
-    faults.reset,
-    faults.cut_off,
-    faults.after_the_server(faults.reset),
-    faults.after_the_server(faults.answer(502)),
-]
-
-
 @pytest.mark.once
 class TestFaults:
     @pytest.mark.parametrize("exists", [False, True])
@@ -224,8 +228,8 @@ class TestFaults:
     def test_random_schedules_end_right_or_fail_honestly(self, proxied, proxy, cluster, namespace):
         successes = 0
         for seed in range(40):
-            dice, name = random.Random(seed), f"lock-{seed}"
-            proxy.rule = lambda seen, dice=dice: dice.choice(FAULTS) if dice.random() < 0.4 else None
+            name = f"lock-{seed}"
+            proxy.rule = random_faults(seed)
             for state, wanted in (("acquired", ["a"]), ("released", [])):
                 before = stored(cluster, namespace, name)
                 result = proxied("a", name=name, state=state)

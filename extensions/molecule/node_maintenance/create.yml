@@ -1,0 +1,36 @@
+---
+- name: Create
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Start a control plane with three stand-in nodes
+      ansible.builtin.command:
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.background, start, "{{ folder }}", "tests.support.background:cluster"]
+        chdir: "{{ checkout }}"
+        creates: "{{ folder }}/ready"
+
+    - name: Run three replicas, of which one may be missing
+      kindred.cluster.k8s:
+        kubeconfig: "{{ kubeconfig }}"
+        namespace: default
+        wait: true
+        definition:
+          - apiVersion: apps/v1
+            kind: Deployment
+            metadata: {name: web}
+            spec:
+              replicas: 3
+              selector:
+                matchLabels: {app: web}
+              template:
+                metadata:
+                  labels: {app: web}
+                spec:
+                  containers: [{name: main, image: web}]
+          - apiVersion: policy/v1
+            kind: PodDisruptionBudget
+            metadata: {name: web}
+            spec:
+              maxUnavailable: 1
+              selector:
+                matchLabels: {app: web}
