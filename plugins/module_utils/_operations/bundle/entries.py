@@ -77,6 +77,11 @@ class Entry:
         return (*self.kind, self.target.namespace, self.target.name)
 
     @property
+    def uid(self) -> object:
+        """Some aggregated servers give their objects none."""
+        return dig(self.live, "metadata", "uid") or self.place
+
+    @property
     def crd_name(self) -> str:
         return f"{self.target.resource.plural}.{self.target.resource.group}"
 

@@ -69,6 +69,7 @@ class Run:
             else:
                 self._write_all()
             self._prune()
+            self._record.confirm()
             self._record.release(self._final_scope())
         if self.unavailable:
             self._cluster.warn(f"{self._unavailable_text()} They stay on the record for a later run to prune.")
@@ -123,8 +124,7 @@ class Run:
 
     def _survey(self, wanted: Sequence[Entry]) -> Survey:
         found = survey(self._cluster, self._bundle, self._record.scope, wanted)
-        listed = {entry.place for entry in wanted}
-        self._leftovers = [entry for place, entry in found.members.items() if place not in listed]
+        self._leftovers = found.without(wanted)
         self.unavailable = found.unavailable
         return found
 

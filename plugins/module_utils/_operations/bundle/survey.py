@@ -32,6 +32,11 @@ class Survey:
     # The Namespace of the record: None if there is none, and empty if the user may not read it.
     home: Json | None
 
+    def without(self, wanted: Sequence[Entry]) -> list[Entry]:
+        """The members that are not `wanted`. Two groups may serve one object, as they do an Event, so UIDs decide."""
+        listed = {self.members[entry.place].uid for entry in wanted if entry.place in self.members}
+        return list({entry.uid: entry for entry in self.members.values() if entry.uid not in listed}.values())
+
 
 def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry] = ()) -> Survey:
     scope = recorded | bundle.scope_of(entry.place for entry in wanted)
@@ -48,7 +53,7 @@ def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[E
     # It is written before the record that lives in it, so the record may not know of it.
     found.append((NAMESPACES, home or {}))
     owned = [Entry(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
-    unavailable = _unavailable(cluster, recorded.kinds - served.keys() - preferred.keys())
+    unavailable = _unavailable(cluster, recorded.kinds - served.keys())
     return Survey({entry.place: entry for entry in owned}, served, unavailable, home)
 
 
