@@ -1,0 +1,161 @@
+"""k8s_bundle in real playbooks."""
+
+from __future__ import annotations
+
+import base64
+import json
+import random
+
+import pytest
+import yaml
+
+from ansible_collections.kindred.cluster.plugins.modules import k8s_bundle
+from tests.support import bundles
+from tests.support.bundles import Driver, actions, removed
+from tests.support.manifests import CRDS, config_map, secret
+from tests.support.playbook import MODULE, task
+from tests.support.programs import ROOT
+
+
+def test_an_operators_life(cluster, play, tmp_path):
+    name = bundles.unique()
+    first = bundles.operator(name)
+    random.Random(8).shuffle(first)
+    replacements = {"Secret": secret("login", user="administrator"), "ConfigMap": config_map("settings", {"mode": "x"})}
+    second = [replacements.get(one["kind"], one) for one in first if one["kind"] != "Widget"]
+
+    def step(label, definition=None, **keywords):
+        wanted = {"definition": definition} if definition else {"state": "absent"}
+        return task(label, "k8s_bundle", {"name": "operator", "namespace": name, **wanted}, **keywords)
+
+    def judge(label, definition, more=""):
+        (tmp_path / f"{label}.yaml").write_text(yaml.safe_dump_all(definition))
+        command = f"kubectl diff --server-side {more} --namespace {name} -f {tmp_path / label}.yaml"
+        return task(label, "ansible.builtin.command", {"cmd": command}, changed_when=False)
+
+    run = play(
+        [
+            step("plan", first, check_mode=True),
+            task("after_plan", "k8s_info", {"kind": "Namespace", "name": name}),
+            step("install", first),
+            judge("installed", first),
+            judge("differs", second, "--force-conflicts"),
+            step("again", first),
+            step("plan_drop", second, check_mode=True),
+            step("drop", second),
+            judge("dropped", second),
+            task("login", "k8s_info", {"kind": "Secret", "name": "login", "namespace": name}),
+            step("plan_remove", check_mode=True),
+            step("remove"),
+            step("remove_again"),
+        ],
+        "--diff",
+    )
+
+    labels = [f"{one['kind']}/{one['metadata']['name']}" for one in first]
+    assert list(actions(run.ok("install")).items()) == [(label, "created") for label in labels]
+    assert run.ok("plan")["objects"] == run["install"]["objects"]
+    assert len(run["plan"]["diff"]) == len(first)
+    assert run.ok("after_plan")["resources"] == []
+    assert (run.ok("installed")["stdout"], run.ok("dropped")["stdout"], run["differs"]["rc"]) == ("", "", 1)
+    assert set(actions(run.ok("again")).values()) == {"unchanged"}
+    assert {label: action for label, action in actions(run.ok("drop")).items() if action != "unchanged"} == {
+        "Secret/login": "updated",
+        "ConfigMap/settings": "updated",
+        "Widget/first": "deleted",
+    }
+    assert removed(run["drop"]) == {"login": ["data.password"], "settings": ["data.debug"]}
+    assert (run.ok("plan_drop")["objects"], run["plan_drop"]["diff"]) == (run["drop"]["objects"], run["drop"]["diff"])
+    assert list(run.ok("login")["resources"][0]["data"]) == ["user"]
+    assert actions(run.ok("remove")) == {label: "deleted" for label in labels if label != "Widget/first"}
+    assert run.ok("plan_remove")["objects"] == run["remove"]["objects"]
+    assert run.ok("remove_again")["objects"] == []
+    assert run.changed == ["plan", "install", "plan_drop", "drop", "plan_remove", "remove"]
+    for path in (f"/api/v1/namespaces/{name}", f"{CRDS}/widgets.{name}.example.com"):
+        assert cluster.get(path) is None
+    assert not [one["result"]["warnings"] for one in run.records if one["result"]["warnings"]]
+    for spelling in (bundles.PASSWORD, base64.b64encode(bundles.PASSWORD.encode()).decode()):
+        assert spelling not in run.output + json.dumps(run.records)
+
+
+def write_kustomization(folder, objects, **fields):
+    folder.mkdir(parents=True)
+    (folder / "objects.yaml").write_text(yaml.safe_dump_all(objects))
+    (folder / "kustomization.yaml").write_text(yaml.safe_dump({"resources": ["objects.yaml"], **fields}))
+
+
+def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, adapter):
+    write_kustomization(tmp_path / "files/overlay", [config_map("built")], namePrefix="my-")
+    (tmp_path / "one.j2").write_text(yaml.safe_dump(config_map("{{ 'ren' ~ 'dered' }}"), default_style='"'))
+    (tmp_path / "blank.j2").write_text("{# nothing #}")
+    steps = {
+        "built": {"kustomize": "overlay"},
+        "rendered": {"template": "one.j2"},
+        "blank": {"template": "blank.j2"},
+        "both": {"kustomize": "overlay", "template": "one.j2"},
+        "unbuildable": {"kustomize": "nowhere"},
+        "gone": {"state": "absent", "template": "deleted-long-ago.j2"},
+    }
+    run = play([task(label, "k8s_bundle", {"name": "app", **more}) for label, more in steps.items()], adapter=adapter)
+
+    assert actions(run.ok("built")) == {"ConfigMap/my-built": "created"}
+    assert run["built"]["objects"][0]["namespace"] == namespace
+    assert actions(run.ok("rendered")) == {"ConfigMap/rendered": "created", "ConfigMap/my-built": "deleted"}
+    assert "The input holds no object" in run.error("blank")
+    assert "parameters are mutually exclusive" in run.error("both")
+    assert "cannot build nowhere" in run.error("unbuildable")
+    assert actions(run.ok("gone")) == {"ConfigMap/rendered": "deleted"}
+    assert Driver(cluster, namespace).record is None
+
+
+@pytest.mark.once
+def test_adoption_from_other_modules(cluster, namespace, play):
+    def made(name):
+        return config_map(name, {"stays": "1", "goes": "2"}, namespace=namespace)
+
+    names = ("core", "core-applied", "ours", "ours-applied")
+    arguments = {"name": "app", "definition": [config_map(name, {"stays": "3"}) for name in names]}
+    run = play(
+        [
+            task("a", "kubernetes.core.k8s", {"definition": made("core")}),
+            task("b", "kubernetes.core.k8s", {"definition": made("core-applied"), "apply": True}),
+            task("c", "k8s", {"definition": made("ours")}),
+            task("d", "k8s", {"definition": made("ours-applied"), "apply": True}),
+            task("plan", "k8s_bundle", arguments, check_mode=True),
+            task("adopt", "k8s_bundle", arguments),
+        ],
+        adapter=MODULE,
+    )
+
+    assert set(actions(run.ok("adopt")).values()) == {"adopted"}
+    assert run.ok("plan")["objects"] == run["adopt"]["objects"]
+    for name in names:
+        assert "data.goes" in removed(run["plan"])[name]
+        live = Driver(cluster, namespace).get(name)
+        assert (live["data"], live["metadata"].get("annotations")) == ({"stays": "3"}, None)
+
+
+@pytest.mark.once
+def test_the_examples_run(play, tmp_path):
+    name = bundles.unique()
+    objects = [bundles.namespace_named(name), config_map("settings")]
+    (tmp_path / "manifests").mkdir()
+    for path in ("manifests/all.yaml", "shop.yml.j2"):
+        (tmp_path / path).write_text(yaml.safe_dump_all(objects))
+    write_kustomization(tmp_path / "overlays/production", [*objects, config_map("more")])
+    examples = yaml.safe_load(k8s_bundle.EXAMPLES.replace("namespace: shop", f"namespace: {name}"))
+
+    run = play(examples)
+
+    assert run.returncode == 0, run.output
+    assert [one["result"]["changed"] for one in run.records] == [True, True, False, True]
+
+
+@pytest.mark.once
+def test_the_demo_scene_runs(play):
+    [scene] = yaml.safe_load((ROOT / "docs/examples/demo/80-bundle.yml").read_text())
+
+    run = play(scene["tasks"], play={"vars": scene["vars"]})
+
+    assert run.returncode == 0, run.output
+    assert "deleted Widget spare" in run.output
