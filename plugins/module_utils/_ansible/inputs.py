@@ -29,7 +29,10 @@ def read_documents(task: Task) -> list[Document]:
     if task.options.get("template") is not None:
         raise Failure("template is rendered by this module's action plugin, which did not run.")
     if task.options.get("src"):
-        return from_source(task.options["src"], task.options.get("request_timeout") or 60)
+        found = from_source(task.options["src"], task.options.get("request_timeout") or 60)
+        if not found:
+            task.warn("src holds no documents.")
+        return found
     return from_definition(task.options.get("resource_definition"))
 
 

@@ -12,6 +12,7 @@ TRIES_AFTER_A_FAULT = 6
 # A server that has answered and now refuses connections is restarting; one that never answered is likely not there.
 TRIES_WHILE_RESTARTING = 10
 TRIES_AT_FIRST_CONTACT = 2
+_REFUSALS = ("typed patch object", "failed to convert new object", "does not contain declared merge key")
 
 
 def back_off(tries_made: int) -> float:
@@ -34,7 +35,7 @@ def may_have_acted(error: Failure) -> bool:
 def _is_refusal(error: ApiError) -> bool:
     """The server reports some faults of the request itself as 500, and would only do so again."""
     said = str(error.body.get("message"))
-    return error.status == 500 and any(words in said for words in ("typed patch object", "does not contain declared"))
+    return error.status == 500 and any(words in said for words in _REFUSALS)
 
 
 def is_passing(error: Failure) -> bool:

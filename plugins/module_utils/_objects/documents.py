@@ -23,6 +23,12 @@ MAX_ALIASED_CHARACTERS = MAX_BYTES
 
 _TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels"
 _NO_KEY, _MERGE_KEY = object(), object()
+_SLIPS = (
+    (r"^ *\t", "Indent with spaces, not tabs"),
+    ("\u00a0", "Replace the no-break space with a plain one"),
+    (r"^```", "Remove the Markdown fence"),
+    (r"^\s*//", "Remove the // comment"),
+)
 _SPACE = re.compile(r"\s*")
 
 
@@ -111,7 +117,7 @@ def _parse_yaml(text: str, source: str) -> list[Document]:
         line = error.problem_mark.line + 1 if error.problem_mark else line
         # Newer versions of libyaml have a limit of their own, which they meet while reading ahead.
         problem = _TOO_DEEP if "nesting depth" in str(error.problem) else f"invalid YAML: {error.problem}{context}"
-        raise _unreadable(source, line, problem) from None
+        raise _unreadable(source, line, problem + _likely_cause(text, line)) from None
     except (yaml.YAMLError, UnicodeError):
         control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else line
@@ -119,6 +125,12 @@ def _parse_yaml(text: str, source: str) -> list[Document]:
     except ValueError as error:
         raise _unreadable(source, line, str(error)) from None
     return documents
+
+
+def _likely_cause(text: str, line: int) -> str:
+    """The slips that are hard to see in an editor. The parser may stumble only on the line after."""
+    nearby = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    return next((f". {advice}" for pattern, advice in _SLIPS if re.search(pattern, nearby, re.MULTILINE)), "")
 
 
 @dataclass

@@ -147,8 +147,12 @@ class Batch:
 
     def _take_turn(self, item: Item, read_again: bool) -> None:
         try:
-            if id(item) in self._held:
-                raise self._held[id(item)]
+            held = self._held.get(id(item))
+            # An earlier write, such as a RoleBinding, may have lifted the server's refusal to read.
+            if isinstance(held, ApiError) and held.status == 403 and item.target:
+                read_again = True
+            elif held:
+                raise held
             if item.target:
                 item.live = self._read(item.target) if read_again else item.live
                 item.change = self._carry_out(item, item.target)

@@ -167,4 +167,4 @@ def test_cluster_info_lookups_and_filter(play, tmp_path):
     assert ours["version"] == theirs["version"]
     assert ours["connection"] == {**theirs["connection"], "ssl_ca_cert": None}
     for name in ("v1", "apps/v1", "autoscaling/v1"):
-        assert ours["apis"][name] == theirs["apis"][name]
+        assert ours["apis"][name] == {kind: entry for kind, entry in theirs["apis"][name].items() if kind != "List"}

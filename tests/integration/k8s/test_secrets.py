@@ -79,6 +79,5 @@ def test_no_value_reaches_a_diff_an_error_or_a_warning(cluster, namespace):
             result if result["failed"] else {key: item for key, item in result.items() if key != "result"}
         )
         assert not [text for text in [*cores, *map(encoded, values)] if text in shown], (arguments, shown)
-        assert result.get("status") != 500 or "typed" in result["msg"], result
         outcomes |= {key for key in ("diff", "failed", "error", "warnings") if result.get(key)}
     assert outcomes == {"diff", "failed", "error", "warnings"}

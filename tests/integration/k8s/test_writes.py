@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support import programs
+from tests.support.fault_proxy import answer
 from tests.support.manifests import WRITE_MODES, config_map, crd, job, manifest, workload
 from tests.support.playbook import task
 
@@ -113,6 +114,22 @@ def test_a_failure_says_what_was_done_and_starts_no_new_write(cluster, namespace
         (False, True),
     ]
     assert names(cluster, namespace) == ["a"]
+
+
+def test_a_read_that_was_forbidden_is_tried_again_in_its_turn(namespace, play, proxy):
+    proxy.rule = lambda seen: (
+        answer(403) if seen.path.endswith("/b") and not any(one.is_write for one in proxy.seen) else None
+    )
+    done = play(
+        [
+            task(
+                "write",
+                "k8s",
+                {"definition": [config_map("a"), config_map("b")], "namespace": namespace, **proxy.options},
+            )
+        ]
+    )
+    assert [one["changed"] for one in done.ok("write")["result"]["results"]] == [True, True]
 
 
 def test_options_that_would_be_ignored_in_silence(cluster, namespace, play):

@@ -95,6 +95,14 @@ def test_a_parse_error_gives_the_line_and_not_the_text(text):
     assert "hunter2" not in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "advice"), [("a:\n\tb: 1", "not tabs"), ("a:\u00a01\nb: 1", "no-break space"), ("```yaml\na: 1", "fence")]
+)
+def test_a_parse_error_names_a_slip_that_is_hard_to_see(text, advice):
+    with pytest.raises(Failure, match=advice):
+        documents.parse(text, "f.yaml")
+
+
 def fuzz(pieces, attempt, count=4000):
     """Each input is either taken or refused with a Failure; both must happen."""
     rng, taken = random.Random(10), 0

@@ -1,0 +1,88 @@
+"""Time playbooks and kubectl on a real control plane."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+
+import yaml
+
+from tests.support import programs
+from tests.support.manifests import config_map, workload
+from tests.support.playbook import BIN, environment
+
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    # The peak resident memory of the largest process.
+    mebibytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s"
+
+    @property
+    def with_memory(self):
+        return f"{self}, {self.mebibytes:.0f} MiB"
+
+
+class Bench:
+    def __init__(self, plane, folder):
+        self.plane = plane
+        self.folder = folder
+        self._numbers = itertools.count()
+        self.start_up = Cost(0, 0)
+        self.start_up = self.playbook([{"ansible.builtin.debug": {}}], rounds=5)
+
+    def namespace(self):
+        name = f"bench-{next(self._numbers)}"
+        self.plane.request("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
+        return name
+
+    def manifests(self, count, kind="ConfigMap"):
+        """The path of a YAML file with `count` small objects."""
+        names = [f"item-{number}" for number in range(count)]
+        bodies = [
+            config_map(name, {"a": name, "b": "x" * 100}) if kind == "ConfigMap" else workload(kind, name)
+            for name in names
+        ]
+        path = self.folder / f"{count}-{kind}.yaml"
+        path.write_text(yaml.safe_dump_all(bodies))
+        return str(path)
+
+    def playbook(self, tasks, kubeconfig=None, rounds=ROUNDS, in_process=True):
+        """The cost of `tasks`. The time is without that of a playbook that does nothing."""
+        path = self.folder / "playbook.yml"
+        path.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+        cost = self._measure(
+            [BIN / "ansible-playbook", path], kubeconfig, rounds, KINDRED_CLUSTER_IN_PROCESS=str(in_process)
+        )
+        return Cost(cost.seconds - self.start_up.seconds, cost.mebibytes)
+
+    def kubectl_apply(self, path, namespace, kubeconfig=None, rounds=ROUNDS):
+        command = [programs.program("clients", "kubectl"), "apply", "--server-side", "-n", namespace, "-f", path]
+        return self._measure(command, kubeconfig, rounds)
+
+    def _measure(self, command, kubeconfig, rounds, **variables):
+        env = {
+            **environment(self.folder),
+            "KUBECONFIG": str(kubeconfig or self.plane.kubeconfig),
+            "TMPDIR": str(self.folder),
+            **variables,
+        }
+        log, runs = self.folder / "output", []
+        for _round in range(rounds):
+            with log.open("w") as output:
+                started = time.perf_counter()
+                process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+                _pid, process.returncode, usage = os.wait4(process.pid, 0)
+                runs.append((time.perf_counter() - started, usage.ru_maxrss / 1024))
+            assert process.returncode == 0, log.read_text()[-2000:]
+        return Cost(*map(statistics.median, zip(*runs, strict=True)))

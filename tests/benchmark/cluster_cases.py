@@ -1,0 +1,83 @@
+"""This collection, kubernetes.core and kubectl side by side. Each case yields rows of (work, ours, theirs, kubectl)."""
+
+from __future__ import annotations
+
+import sys
+
+from tests.support import programs
+from tests.support.manifests import config_map
+
+OURS, THEIRS = "kindred.cluster", "kubernetes.core"
+ROUND_TRIP_SECONDS = 0.02
+
+
+def k8s(collection, module="k8s", **arguments):
+    return [{f"{collection}.{module}": arguments}]
+
+
+def tasks(bench):
+    def per_task(collection, **options):
+        namespace = bench.namespace()
+        forty = [
+            one
+            for number in range(40)
+            for one in k8s(collection, definition=config_map(f"n{number}"), namespace=namespace)
+        ]
+        return f"{bench.playbook(forty, **options).seconds / 40:.3f} s"
+
+    theirs = per_task(THEIRS)
+    yield "40 one-object tasks, per task", per_task(OURS), theirs, ""
+    yield "the same as a module, as on a remote host", per_task(OURS, in_process=False), theirs, ""
+
+
+def _three_ways(bench, path, namespaces, **options):
+    ours, theirs = (
+        bench.playbook(k8s(name, src=path, namespace=namespace), **options)
+        for name, namespace in zip((OURS, THEIRS), namespaces, strict=False)
+    )
+    return ours, theirs, bench.kubectl_apply(path, namespaces[2], **options)
+
+
+def objects(bench):
+    path, namespaces = bench.manifests(500), [bench.namespace() for _tool in range(3)]
+    yield "500 ConfigMaps in one task, first creation", *_three_ways(bench, path, namespaces, rounds=1)
+    ours, theirs, kubectl = _three_ways(bench, path, namespaces)
+    yield "500 unchanged ConfigMaps in one task", ours, theirs, kubectl
+    yield (
+        "the same as a module",
+        bench.playbook(k8s(OURS, src=path, namespace=namespaces[0]), in_process=False),
+        theirs,
+        kubectl,
+    )
+    port = programs.free_port()
+    command = [sys.executable, "-m", "tests.benchmark.delay_proxy", port, bench.plane.port, ROUND_TRIP_SECONDS]
+    proxy = programs.start(command, bench.folder / "proxy.log")
+    try:
+        far = bench.plane.write_kubeconfig("far", {"token": bench.plane.tokens["admin"]}, f"https://127.0.0.1:{port}")
+        yield "the same with a 20 ms round trip", *_three_ways(bench, path, namespaces, kubeconfig=far)
+    finally:
+        programs.stop(proxy)
+
+
+def deployments(bench):
+    """The server fills in their defaults, so only a dry run of each shows that it is unchanged."""
+    path, namespaces = bench.manifests(500, "Deployment"), [bench.namespace() for _tool in range(3)]
+    _three_ways(bench, path, namespaces, rounds=1)
+    yield "500 unchanged Deployments in one task", *_three_ways(bench, path, namespaces)
+
+
+def scale(bench):
+    for module, more in (("k8s", {}), ("k8s_bundle", {"name": "bench"})):
+        for count in (500, 5000):
+            work = k8s(OURS, module, src=bench.manifests(count), namespace=bench.namespace(), **more)
+            yield f"`{module}`, {count:,} objects, first creation", bench.playbook(work, rounds=1).with_memory, "", ""
+            yield f"`{module}`, {count:,} objects, unchanged", bench.playbook(work).with_memory, "", ""
+
+
+def info(bench):
+    namespace = bench.namespace()
+    bench.playbook(k8s(OURS, src=bench.manifests(10_000), namespace=namespace, write_concurrency=8), rounds=1)
+    ours, theirs = (
+        bench.playbook(k8s(name, "k8s_info", kind="ConfigMap", namespace=namespace)) for name in (OURS, THEIRS)
+    )
+    yield "`k8s_info` on 10,000 objects", ours.with_memory, theirs.with_memory, ""
