@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import os
-
 from ..module_utils._ansible.inputs import TEXT_OF_FILE
 from ..module_utils._ansible.k8s_bundle import INPUTS, MODULE
 from ..module_utils._client.settings import public_url
@@ -17,6 +15,11 @@ _INPUT_NAMES = (*INPUTS, *MODULE.options["resource_definition"]["aliases"])
 class ActionModule(ClusterAction):
     module = MODULE
 
+    def run(self, tmp: str | None = None, task_vars: Json | None = None) -> Json:
+        result = super().run(tmp, task_vars)
+        # A rescue can count on these even where a template or an option was at fault.
+        return {"objects": [], "unavailable_kinds": [], **result} if result.get("failed") else result
+
     def prepare(self, arguments: Json, task_vars: Json, environment: Json) -> Json:
         # A removal needs only the record, and the files may be gone by then.
         ignored = [name for name in _INPUT_NAMES if arguments.get("state") == "absent" or arguments.get(name) is None]
@@ -31,7 +34,5 @@ class ActionModule(ClusterAction):
         if not isinstance(target, str) or not target:
             raise Failure("kustomize must be the path of a folder, or a git URL.")
         files = ControllerFiles(self._task.get_search_path(), self._loader, self._templar, task_vars)
-        # "." would be found as the `files` folder itself.
-        found = files.find("" if os.path.normpath(target) == "." else "files", target)
-        text = kustomize.build(found or target, environment=environment)
+        text = kustomize.build(files.find_kustomization(target), environment=environment)
         return {TEXT_OF_FILE: f"kustomize {public_url(target) if '://' in target else target}", "text": text}

@@ -49,7 +49,6 @@ _list:
   elements: str
 """
 
-import os
 import shlex
 from typing import Any
 
@@ -69,11 +68,9 @@ class LookupModule(LookupBase):
         self.set_options(var_options=variables, direct=kwargs)
         files = ControllerFiles(variables.get("ansible_search_path", []), self._loader, self._templar, variables)
         target = self.get_option("dir")
-        # "." would be found as the `files` folder itself.
-        found = files.find("" if os.path.normpath(target) == "." else "files", target)
         try:
             text = kustomize.build(
-                found or target,
+                files.find_kustomization(target),
                 self.get_option("binary_path"),
                 self.get_option("opt_dirs") or (),
                 self.get_option("enable_helm"),

@@ -117,7 +117,7 @@ EXAMPLES = r"""
 RETURN = r"""
 objects:
   description: The objects of the manifests in their order, then the bundle's other objects. In check mode, the plan.
-  returned: always, once the task's options are accepted and its templates rendered
+  returned: always
   type: list
   elements: dict
   contains:
@@ -149,7 +149,7 @@ objects:
       sample: ["data.debug", "spec.template.spec.containers[name=sidecar]"]
 unavailable_kinds:
   description: The kinds on the record whose objects could not be looked at, and so were not deleted.
-  returned: with RV(objects)
+  returned: always
   type: list
   elements: str
   sample: [Widget.example.com]

@@ -42,6 +42,11 @@ class ControllerFiles:
         except AnsibleError:
             return None
 
+    def find_kustomization(self, target: str) -> str:
+        """The folder that `target` names; else `target` itself, which may be a git URL."""
+        # "." would be found as the `files` folder itself.
+        return self.find("" if os.path.normpath(target) == "." else "files", target) or target
+
     def locate(self, arguments: Json, options: Json) -> Json:
         """For a task that runs on the controller: its paths made absolute, and its vaulted files decrypted in memory."""
         located = dict(arguments)

@@ -104,6 +104,7 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
     assert "The input holds no object" in run.error("blank")
     assert "parameters are mutually exclusive" in run.error("both")
     assert "cannot build nowhere" in run.error("unbuildable")
+    assert [run[label]["objects"] for label in ("blank", "both", "unbuildable")] == [[], [], []]
     assert actions(run.ok("gone")) == {"ConfigMap/rendered": "deleted"}
     assert Driver(cluster, namespace).record is None
 
