@@ -103,6 +103,9 @@ def _port(task: Task) -> Any:
         service = read.get(cluster, services, namespace, given["service"])
     except ApiError as error:
         raise error.within(f"Failed to read the port of Service {namespace}/{given['service']}; set port") from None
+    if service is None and task.check_mode:
+        task.warn(f"There is no Service {given['service']}. Check mode assumes that an earlier task creates it.")
+        return None
     if service is None:
         raise Failure(
             f"There is no Service {namespace}/{given['service']}. "

@@ -101,18 +101,31 @@ def _read_line(source: str, candidates: list[str], parameters: Parameters) -> di
 
 
 def _match(source: str, live: str, parameters: Parameters, as_generated: bool, as_given: bool) -> dict[str, str]:
-    pattern, groups = "", dict[str, str]()
+    """The values, if `live` can be read as `source` in one way only: taking as much as can be, or as little."""
+    longest, shortest = (
+        re.fullmatch(_pattern(source, parameters, as_generated, as_given, repeat), live, re.DOTALL)
+        for repeat in ("", "?")
+    )
+    if not longest or not shortest or longest.groupdict() != shortest.groupdict():
+        return {}
+    return {group.removeprefix("_"): value for group, value in longest.groupdict().items()}
+
+
+def _pattern(source: str, parameters: Parameters, as_generated: bool, as_given: bool, repeat: str) -> str:
+    parts: list[str] = []
+    anything, seen = f".*{repeat}", set()
     for position, piece in enumerate(AS_TEXT.split(source)):
         if position % 2 == 0:
-            pattern += re.escape(piece)
-        elif piece in groups:
-            pattern += f"(?P={groups[piece]})"
+            parts.append(re.escape(piece))
+        elif piece in seen:
+            parts.append(f"(?P=_{piece})")
         elif piece in parameters.generated:
-            groups[piece] = f"g{position}"
-            pattern += f"(?P<g{position}>{parameters.generated[piece].pattern if as_generated else '.+'})"
-        elif piece in parameters.fixed:
-            pattern += re.escape(parameters.fixed[piece]) if as_given else ".*"
+            seen.add(piece)
+            parts.append(f"(?P<_{piece}>{parameters.generated[piece].pattern if as_generated else f'.+{repeat}'})")
+        elif as_given or piece not in parameters.fixed:
+            parts.append(re.escape(parameters.fixed.get(piece, f"${{{piece}}}")))
+        elif parts[-2:-1] == [anything]:  # A row of wildcards would take exponential time, so they are joined.
+            parts.pop()
         else:
-            pattern += re.escape(f"${{{piece}}}")
-    match = re.fullmatch(pattern, live, re.DOTALL)
-    return {name: match[group] for name, group in groups.items()} if match else {}
+            parts.append(anything)
+    return "".join(parts)
