@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import functools
 import json
 from dataclasses import dataclass, replace
 
@@ -117,8 +118,12 @@ def record_of(lease: Json | None) -> Record:
 def _entry(stored: Json) -> Entry:
     if stored["mode"] not in MODES or not isinstance(stored["holder"], str):
         raise ValueError(stored)
-    expires = datetime.datetime.strptime(stored["expires"], _TIME).replace(tzinfo=datetime.timezone.utc)
-    return Entry(stored["holder"], stored["mode"], int(expires.timestamp()))
+    return Entry(stored["holder"], stored["mode"], _seconds(stored["expires"]))
+
+
+@functools.lru_cache(maxsize=256)  # A waiter reads the same times again with every change of the Lease.
+def _seconds(text: str) -> int:
+    return int(datetime.datetime.strptime(text, _TIME).replace(tzinfo=datetime.timezone.utc).timestamp())
 
 
 def stored_in(lease: Json, record: Record, now: int) -> Json:

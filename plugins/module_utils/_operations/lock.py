@@ -25,7 +25,7 @@ PLACE_SECONDS = 15
 _RENEW_PLACE_AFTER = 5
 _TRIES_AGAINST_OTHER_WRITERS = 60
 _TRIES_FOR_A_TIMELY_GRANT = 3
-_SHORTEST_PAUSE, _POLL_SECONDS = 0.2, 0.5
+_SHORTEST_PAUSE, _POLL_SECONDS, _LONGEST_BACK_OFF = 0.2, 0.5, 2.0
 
 
 class Refused(Failure):
@@ -69,6 +69,7 @@ class Lock:
         # Of the call under way: the record as first read, and whether a write of the holders may have gone through.
         self._first: Record | None = None
         self._may_have_changed = False
+        self._deadline = 0.0
 
     def look(self) -> Record:
         lease, now = self._read()
@@ -76,7 +77,6 @@ class Lock:
 
     def acquire(self, holder: str, mode: str, ttl: int, timeout: float) -> Transition:
         """Take or renew the lock, queueing for up to `timeout` seconds. Raises Refused."""
-        deadline = time.monotonic() + (0 if self._cluster.check_mode else timeout)
 
         def step(record: Record, now: int) -> Record:
             if self._first and not record.hold_of(holder):
@@ -84,15 +84,15 @@ class Lock:
             if record.admits(holder, mode):
                 return record.granted(Entry(holder, mode, now + ttl))
             # Two readers that both waited to become the writer would wait for each other.
-            if record.hold_of(holder) or time.monotonic() >= deadline:
+            if record.hold_of(holder) or time.monotonic() >= self._deadline:
                 return record.dequeued(holder)
             place = record.place_of(holder)
             if place and place.mode == mode and place.expires - now > PLACE_SECONDS - _RENEW_PLACE_AFTER:
                 return record
             return record.queued(Entry(holder, mode, now + PLACE_SECONDS))
 
-        with self._call("acquire"):
-            record = self._wait_for_turn(holder, step, ttl, deadline)
+        with self._call("acquire", 0 if self._cluster.check_mode else timeout):
+            record = self._wait_for_turn(holder, step, ttl)
         hold = record.hold_of(holder)
         if hold and hold.mode == mode:
             return Transition(self._first or Record(), record)
@@ -134,15 +134,17 @@ class Lock:
         return Refused(f'"{holder}" cannot release the lock {self.label}', record, advice)
 
     @contextlib.contextmanager
-    def _call(self, verb: str) -> Iterator[None]:
+    def _call(self, verb: str, timeout: float | None = None) -> Iterator[None]:
         self._first, self._may_have_changed = None, False
+        seconds = self._cluster.client.connection.request_timeout if timeout is None else timeout
+        self._deadline = time.monotonic() + seconds
         try:
             yield
         except Failure as error:
             error.uncertain = self._may_have_changed
             raise error.within(f"Failed to {verb} the lock {self.label}") from None
 
-    def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int, deadline: float) -> Record:
+    def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int) -> Record:
         late_grants = 0
         while True:
             record, now = self._swap(step)
@@ -154,13 +156,13 @@ class Lock:
                 continue
             if hold or self._cluster.check_mode or not record.place_of(holder):
                 return record
-            self._pause(holder, record, now, deadline)
+            self._pause(holder, record, now)
 
-    def _pause(self, holder: str, record: Record, now: int, deadline: float) -> None:
+    def _pause(self, holder: str, record: Record, now: int) -> None:
         """Until it may be `holder`'s turn, something may have expired, or its place needs renewing."""
         first_expiry = min(one.expires for one in record.holders + record.waiting)
         seconds = min(max(first_expiry - now, _SHORTEST_PAUSE), _RENEW_PLACE_AFTER)
-        until = min(time.monotonic() + seconds, deadline)
+        until = min(time.monotonic() + seconds, self._deadline)
         selection = Selection.named(self._resource, self._namespace, self._name)
         observer = Observer(self._cluster, selection, until, _POLL_SECONDS, [self._name])
         try:
@@ -174,7 +176,10 @@ class Lock:
 
     def _swap(self, step: Callable[[Record, int], Record], tidy: bool = False) -> tuple[Record, int]:
         """Store what `step` makes of the live entries, starting over if another writer came between."""
-        for tries in range(1, _TRIES_AGAINST_OTHER_WRITERS + 1):
+        tries = 0
+        # A slow client can lose to quick ones many times running, so the count alone does not end the tries.
+        while tries < _TRIES_AGAINST_OTHER_WRITERS or time.monotonic() < self._deadline:
+            tries, started = tries + 1, time.monotonic()
             lease, now = self._read()
             stored = locks.record_of(lease)
             live = stored.at(now)
@@ -188,11 +193,13 @@ class Lock:
                 self._may_have_changed |= error.uncertain and wanted.holders != live.holders
                 if not (isinstance(error, ApiError) and (error.status == 409 or (error.status == 404 and lease))):
                     raise
-                time.sleep(random.uniform(0, 0.005 * tries))
+                # Counted in round trips, which is how long a rival needs. Those who only queue give way.
+                trips = min(tries, 4) if wanted.holders != live.holders else 4 * 2 ** min(tries, 4)
+                time.sleep(random.uniform(0, min(trips * (time.monotonic() - started), _LONGEST_BACK_OFF)))
             else:
                 self._may_have_changed |= wanted.holders != live.holders
                 return wanted, server_time(self._cluster, reply)
-        raise Failure(f"other writers changed its Lease {_TRIES_AGAINST_OTHER_WRITERS} times in a row. Try again.")
+        raise Failure(f"other writers changed its Lease {tries} times in a row. Try again.")
 
     def _read(self) -> tuple[Json | None, int]:
         try:

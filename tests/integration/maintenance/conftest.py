@@ -3,7 +3,16 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
+from tests.support.control_plane import ControlPlane
 from tests.support.maintenance import Fleet
+from tests.support.stand_in_node import StandInNodes
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A control plane apart from the common one, whose DaemonSets would put Pods on these tests' nodes."""
+    with ControlPlane(tmp_path_factory.mktemp("maintenance"), controllers=True) as plane, StandInNodes(plane):
+        yield plane
 
 
 @pytest.fixture

@@ -185,6 +185,12 @@ class TestDrain:
         assert "stuck is not gone: its finalizers hold it: example.com/hold" in first["msg"]
         assert (first["changed"], second["failed"], second["changed"]) == (True, True, False)
 
+    def test_kubernetes_core_does_not_wait_unless_told_to(self, play, fleet):
+        (node,) = fleet.add(1)
+        fleet.pod(node, "stuck", metadata={"finalizers": ["example.com/hold"]})
+        play([task("theirs", "kubernetes.core.k8s_drain", {"name": node})]).ok("theirs")
+        assert fleet.apps_on(node) == ["web"]
+
     def test_a_pod_that_arrives_before_the_cordon_is_judged_too(self, drain, fleet, proxy):
         (node,) = fleet.add(1)
 

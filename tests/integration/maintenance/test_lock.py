@@ -212,6 +212,11 @@ class TestFaults:
         assert result["changed"] and not result["failed"]
         assert stored(cluster, namespace, "lock") == ["next"]
 
+    def test_many_conflicts_do_not_end_the_wait_early(self, proxied, proxy, monkeypatch):
+        monkeypatch.setattr(random, "uniform", lambda low, high: 0)
+        proxy.rule = faults.first(65, lambda seen: seen.is_write, faults.answer(409))
+        assert proxied("a", wait_timeout=300)["changed"]
+
     def test_lasting_faults_end_in_one_message(self, proxied, proxy, monkeypatch):
         monkeypatch.setattr(random, "uniform", lambda low, high: 0)
         cases = [
