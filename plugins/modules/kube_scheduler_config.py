@@ -191,14 +191,12 @@ dest:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._ansible.kube_scheduler import run_config
+from ..module_utils._ansible.kube_scheduler import UnloggedModule, run_config
 from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
 
 
 def main() -> None:
-    run_config(AnsibleModule(argument_spec=CONFIG_OPTIONS, supports_check_mode=True, **CONFIG_RULES))
+    run_config(UnloggedModule(argument_spec=CONFIG_OPTIONS, supports_check_mode=True, **CONFIG_RULES))
 
 
 if __name__ == "__main__":

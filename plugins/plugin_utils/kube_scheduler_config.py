@@ -21,8 +21,8 @@ from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
 from ..module_utils._kube_scheduler.release import NEWEST, Release, minor_of
 
 _MODULE = "kindred.cluster.kube_scheduler_config"
-# The host expands its own paths, and no_log is for the host's syslog.
-_OPTIONS = {**CONFIG_OPTIONS, **{name: {"type": "str"} for name in ("dest", "src", "binary", "content")}}
+# The host expands its own paths.
+_OPTIONS = {**CONFIG_OPTIONS, **{name: {"type": "str"} for name in ("dest", "src", "binary")}}
 
 
 class ConfigAction(ActionBase):

@@ -14,6 +14,16 @@ from .._kube_scheduler.credentials import Credentials, from_kubeconfig, read_fil
 from .._kube_scheduler.findings import Config, SchedulerError
 
 
+class UnloggedModule(AnsibleModule):  # type: ignore[misc]
+    """Keeps `content`, which may hold a private key, out of the host's syslog.
+
+    no_log would do that too, but ansible-core 2.22 then masks the text in the diff and the result.
+    """
+
+    def log(self, msg: str, log_args: Config | None = None) -> None:
+        pass
+
+
 def run_config(module: AnsibleModule) -> None:
     """One step a call: judge `content` with `binary`, write `content` to `dest`, or return what `dest` holds."""
     options = module.params

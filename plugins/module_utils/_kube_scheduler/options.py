@@ -8,7 +8,7 @@ from .lint import RULES
 CONFIG_OPTIONS: Config = {
     "dest": {"type": "path"},
     "src": {"type": "path"},
-    "content": {"type": "str", "no_log": True},
+    "content": {"type": "str"},
     "config": {"type": "dict"},
     "profiles": {
         "type": "list",
