@@ -126,7 +126,7 @@ def repeats_a_port(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     ports = value["ports"] if isinstance(value.get("ports"), list) else []
-    numbers = [str(dig(port, "containerPort") or dig(port, "port")) for port in ports]
+    numbers = [str(number) for port in ports if (number := dig(port, "containerPort") or dig(port, "port"))]
     return len(set(numbers)) < len(numbers) or any(map(repeats_a_port, value.values()))
 
 

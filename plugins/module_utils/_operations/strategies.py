@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
 from .._objects import comparison, merging
-from .._objects.data import Json, same
+from .._objects.data import Json, group_of, same
+from .._objects.groups import is_built_in
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,9 @@ class Patch(Strategy):
 
 def _confuses_the_server(body: Json, live: Json) -> bool:
     """Its strategic merge tells ports apart by number alone. Directives such as $patch only it can follow."""
-    return merging.repeats_a_port([body.get("spec"), live.get("spec")]) and not re.search(
-        r'"\$[^"]*":', json.dumps(body)
-    )
+    if not is_built_in(group_of(body)) or not merging.repeats_a_port([body.get("spec"), live.get("spec")]):
+        return False
+    return not re.search(r'"\$[^"]*":', json.dumps(body))
 
 
 def _patch_to(live: Json, merged: Json) -> Request | None:

@@ -3,6 +3,7 @@ from __future__ import annotations
 import json
 
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import comparison, merging
+from ansible_collections.kindred.cluster.plugins.module_utils._operations.strategies import Patch
 from tests.support.manifests import manifest
 
 
@@ -65,6 +66,12 @@ def test_a_custom_kinds_lists_are_replaced():
         return manifest("a.io/v1", "App", "a", spec={"containers": [{"name": name} for name in names]})
 
     assert merging.three_way(custom("a", "b"), custom("a"), {}) == custom("a")
+
+
+def test_a_custom_kind_with_repeated_ports_is_patched_as_written():
+    live = manifest("a.io/v1", "App", "a", {"finalizers": ["a.io/hold"]}, spec={"ports": [{"port": 53}, {"port": 53}]})
+    release = manifest("a.io/v1", "App", "a", {"finalizers": []})
+    assert Patch().update(release, live).body == release
 
 
 def test_true_is_not_one():
