@@ -199,8 +199,9 @@ def test_a_plan_that_another_run_overtakes_is_made_again(bundle, cluster, proxy,
 def test_a_run_that_stalled_does_not_prune_its_successors_objects(bundle, cluster, proxy, monkeypatch):
     bundle.ok([config_map("a"), config_map("b")])
     monkeypatch.setattr(record, "HOLD_SECONDS", 6)
-    gate, survey_again = Gate(), (lambda seen: seen.path == "/api/v1" and bool(bundle.get("c")))
-    hold_back = first(1, survey_again, gate)
+    gate = Gate()
+    # The first request of the look that comes just before the prune.
+    hold_back = first(1, lambda seen: seen.path == "/api/v1" and bundle.get("c"), gate)
     proxy.rule = lambda seen: answer(403) if gate.reached.is_set() and not gate.opened.is_set() else hold_back(seen)
     with ThreadPoolExecutor() as pool:
         stalled = pool.submit(bundle.fails, [config_map("a"), config_map("c")], request_timeout=200)

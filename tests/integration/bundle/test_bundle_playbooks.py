@@ -13,7 +13,7 @@ from ansible_collections.kindred.cluster.plugins.modules import k8s_bundle
 from tests.support import bundles
 from tests.support.bundles import Driver, actions, removed
 from tests.support.manifests import CRDS, config_map, secret
-from tests.support.playbook import MODULE, task
+from tests.support.playbook import task
 from tests.support.programs import ROOT
 
 
@@ -125,7 +125,6 @@ def test_adoption_from_other_modules(cluster, namespace, play):
             task("plan", "k8s_bundle", arguments, check_mode=True),
             task("adopt", "k8s_bundle", arguments),
         ],
-        adapter=MODULE,
     )
 
     assert set(actions(run.ok("adopt")).values()) == {"adopted"}

@@ -123,7 +123,7 @@ def test_an_operator_outlives_the_finalizers_of_its_objects(bundle, cluster):
 
 
 def test_objects_in_many_namespaces(bundle, cluster, proxy):
-    names = [bundles.unique() for _ in range(4)]
+    names = [bundles.unique() for _number in range(4)]
     for name in names:
         cluster.request("POST", "/api/v1/namespaces", bundles.namespace_named(name))
     bundle.ok([config_map("a", namespace=name) for name in names])
