@@ -10,6 +10,8 @@ import pytest
 from tests.support.fault_proxy import after_the_server, answer, cut_off, first, pass_on, reset
 from tests.support.manifests import config_map, crd, install_crds, job, manifest, secret, workload
 
+pytestmark = pytest.mark.once
+
 WEB = {"kind": "Deployment", "name": "web"}
 LOST_REPLIES = {"reset": after_the_server(reset), "cut off": cut_off, "502": after_the_server(answer(502))}
 NEVER_SENT = {"reset before": reset, "429": answer(429, Retry_After="0"), "409": answer(409)}
