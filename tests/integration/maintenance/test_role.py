@@ -133,7 +133,7 @@ class TestRole:
         steps = [{**claim, "state": "released", "force": True}, claim]
         run = maintain([node], [{"kindred.cluster.k8s_node_claim": step} for step in steps])
         advice = run.error("Say what is left to do")
-        assert 'failed at "Renew the claim"' in advice and 'held by "other"' in advice
+        assert 'failed at "Renew the claim"' in advice and '"other" has the node now' in advice
         assert (fleet.cordoned(), fleet.claimants(node)) == ([node], ["other"])
 
     def test_the_readme_example_runs(self, fleet, cluster, tmp_path):
