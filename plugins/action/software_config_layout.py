@@ -19,7 +19,7 @@ def _as_text(document: Any) -> str | None:
     return None if document is None else json.dumps(document)
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
+class ActionModule(ActionBase):
     _supports_async = True
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:

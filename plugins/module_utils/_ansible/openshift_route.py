@@ -9,7 +9,7 @@ from typing import Any
 from .._client.errors import ApiError
 from .._client.kubeconfig import read_file
 from .._objects import documents
-from .._objects.data import Json, dig
+from .._objects.data import Json
 from .._objects.errors import Failure
 from .._objects.manifests import Manifest
 from .._operations import read, strategies
@@ -76,7 +76,6 @@ def run(task: Task) -> Outcome:
     strategy = None if not is_present else strategies.Replace() if given["force"] else _PatchAway(["merge"])
     item = Item(Manifest(options.given(body) if given["force"] else body, ""))
     outcome = run_batch(task, [item], Intent(strategy, patience=options.patience(task)))
-    task.redactor.learn(dig(item.live, "spec", "tls", "key"))
     return openshift.discreet(task, outcome)
 
 

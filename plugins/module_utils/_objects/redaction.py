@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .data import Json, dig, with_metadata
+from .data import LAST_APPLIED, Json, dig, with_metadata
+from .hidden_fields import hide
 from .manifests import is_secret
 
 HIDDEN = "(hidden)"
@@ -31,6 +32,7 @@ class Redactor:
             self._values.add(value)
 
     def learn_object(self, body: Json | None) -> None:
+        self.learn(_route_key(body))
         if not body or not is_secret(body):
             return
         for value in _leaves(body.get("stringData")):
@@ -78,8 +80,19 @@ def without_dumps(message: str) -> str:
     return _DUMPED_STRUCTURE.sub(HIDDEN, message)
 
 
+def _route_key(body: Json | None) -> str | None:
+    key = dig(body, "spec", "tls", "key")
+    return key if dig(body, "kind") == "Route" and isinstance(key, str) else None
+
+
 def mask(body: Json, earlier: Json | None = None) -> Json:
-    """A Secret with its keys but not its values, marking those that differ from `earlier`. Others pass through."""
+    """An object without a Secret's values or a Route's key, marking those that differ from `earlier`."""
+    if key := _route_key(body):
+        shown = _keys_only({"key": key}, dig(earlier, "spec", "tls"))
+        metadata = hide(body.get("metadata") or {}, [("annotations", LAST_APPLIED)])
+        return {**body, "metadata": metadata, "spec": {**body["spec"], "tls": {**body["spec"]["tls"], **shown}}}
+    if body.get("kind") == "Template" and "objects" in body:
+        return {**body, "objects": mask_everywhere(body["objects"])}
     if not is_secret(body):
         return body
     masked = {
@@ -98,11 +111,11 @@ def _keys_only(values: Any, earlier: Any) -> Any:
 
 
 def mask_everywhere(value: Any) -> Any:
-    """`value` with every Secret inside it masked."""
+    """`value` with every Secret and Route inside it masked."""
     if isinstance(value, list):
         return [mask_everywhere(item) for item in value]
     if not isinstance(value, dict):
         return value
-    if is_secret(value) and "metadata" in value:
+    if (is_secret(value) or _route_key(value)) and "metadata" in value:
         return mask(value)
     return {key: mask_everywhere(item) for key, item in value.items()}
