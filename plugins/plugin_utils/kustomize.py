@@ -22,7 +22,11 @@ def build(
     """The manifests of `target`, a folder or a git URL, as YAML text."""
     variables = {**os.environ, **{str(name): str(value) for name, value in (environment or {}).items()}}
     search = os.pathsep.join([*more_folders, variables.get("PATH", os.defpath)])
-    program = os.path.expanduser(binary or "") or shutil.which("kustomize", path=search) or shutil.which("kubectl", path=search)
+    program = (
+        os.path.expanduser(binary or "")
+        or shutil.which("kustomize", path=search)
+        or shutil.which("kubectl", path=search)
+    )
     if not program:
         raise Failure("Neither kustomize nor kubectl is on the controller's PATH. Install one of them.")
     verb = "kustomize" if os.path.basename(program).startswith(("kubectl", "oc")) else "build"
