@@ -12,7 +12,7 @@ from .._discovery.question import Policy
 from .._objects import redaction
 from .._objects.data import Json
 from .._objects.errors import Failure, MissingLibrary
-from .._objects.libraries import require
+from .._objects.libraries import require, require_installed
 from .._operations.cluster import Cluster
 
 
@@ -38,7 +38,8 @@ class Task:
     def cluster(self) -> Cluster:
         """Made on first use, so that a task that needs no cluster needs no kubeconfig."""
         if self._cluster is None:
-            require("kubernetes")
+            require_installed("kubernetes")
+            require("urllib3")
             options = self.options
             connection = Connection(**{one.name: options[one.name] for one in fields(Connection)})
             favourites = tuple("" if group == "core" else group for group in options["prefer_groups"] or ())

@@ -11,41 +11,45 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._objects.errors import Failure
+from .._objects.libraries import require
 from .kubeconfig import Entry
 from .settings import Connection
 
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
     import urllib3
-    from kubernetes.client import Configuration
-    from kubernetes.client.rest import RESTClientObject
 
 
 def build_pool(connection: Connection, cluster: Entry, certificate_and_key: bytes | None) -> Any:
-    configuration = Configuration()
-    configuration.host = cluster.fields["server"]
-    configuration.verify_ssl = not cluster.fields.get("insecure-skip-tls-verify")
-    configuration.tls_server_name = cluster.text("tls-server-name")
-    configuration.connection_pool_maxsize = connection.concurrency + 1
-    # Set even to None: some versions of the package would otherwise take a proxy from the environment.
-    configuration.proxy, configuration.proxy_headers = _proxy(cluster.text("proxy-url"), connection)
-    configuration.no_proxy = connection.no_proxy
-    try:
-        pool = RESTClientObject(configuration).pool_manager
-    except (ValueError, ImportError):
-        raise Failure("The proxy is not a URL like http://name:3128, or its scheme is not supported here.") from None
-    if configuration.host.startswith("https"):
-        # One context for all connections: the package would want the key in a file for as long as it runs.
-        pool.connection_pool_kw.update(ca_certs=None, ssl_context=_tls_context(cluster, certificate_and_key))
-    else:
-        pool.connection_pool_kw.pop("server_hostname", None)
-    if not configuration.verify_ssl:
-        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+    proxy = cluster.text("proxy-url")
+    pool = _pool_with_proxy(connection, cluster.fields["server"], proxy) if proxy else urllib3.PoolManager()
+    pool.connection_pool_kw["maxsize"] = connection.concurrency + 1
+    if cluster.fields["server"].startswith("https"):
+        # A context rather than file names, so that an inline key need not be on disk.
+        context = _tls_context(cluster, certificate_and_key)
+        pool.connection_pool_kw.update(
+            ssl_context=context,
+            cert_reqs=context.verify_mode,
+            ca_certs=None,
+            server_hostname=cluster.text("tls-server-name"),
+        )
+        if context.verify_mode == ssl.CERT_NONE:
+            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
     return pool
 
 
-def _proxy(url: str | None, connection: Connection) -> tuple[str | None, dict[str, str] | None]:
-    if not url:
-        return None, None
+def _pool_with_proxy(connection: Connection, server: str, proxy: str) -> Any:
+    """The kubernetes package knows no_proxy and SOCKS. It takes 0.3 s and 40 MiB to import, so only this case does."""
+    configuration = require("kubernetes.client").Configuration()
+    configuration.host = server
+    configuration.proxy, configuration.proxy_headers = _proxy(proxy, connection)
+    configuration.no_proxy = connection.no_proxy
+    try:
+        return require("kubernetes.client.rest").RESTClientObject(configuration).pool_manager
+    except (ValueError, ImportError):
+        raise Failure("The proxy is not a URL like http://name:3128, or its scheme is not supported here.") from None
+
+
+def _proxy(url: str, connection: Connection) -> tuple[str, dict[str, str] | None]:
     wanted = {key: value for key, value in (connection.proxy_headers or {}).items() if value}
     scheme, _separator, rest = url.rpartition("://")
     login, _at, address = rest.rpartition("@")

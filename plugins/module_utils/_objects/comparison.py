@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import json
 from typing import Any
 
 from . import hidden_fields, redaction
@@ -54,7 +55,7 @@ def _owns_exactly(fields: Json, value: Any) -> bool:
 
 def differs(before: Json, after: Json) -> bool:
     """Whether the server stored, or in a dry run would store, something new."""
-    return not same(_content(before), _content(after))
+    return json.dumps(_content(before), sort_keys=True) != json.dumps(_content(after), sort_keys=True)
 
 
 def _content(body: Json) -> Json:

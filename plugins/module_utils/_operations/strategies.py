@@ -49,9 +49,10 @@ class Patch(Strategy):
 
 def _confuses_the_server(body: Json, live: Json) -> bool:
     """Its strategic merge tells ports apart by number alone. Directives such as $patch only it can follow."""
-    if not is_built_in(group_of(body)) or not merging.repeats_a_port([body.get("spec"), live.get("spec")]):
+    text = json.dumps(body)
+    if '"ports":' not in text or not is_built_in(group_of(body)) or re.search(r'"\$[^"]*":', text):
         return False
-    return not re.search(r'"\$[^"]*":', json.dumps(body))
+    return merging.repeats_a_port([body.get("spec"), live.get("spec")])
 
 
 def _patch_to(live: Json, merged: Json) -> Request | None:
