@@ -9,6 +9,8 @@ LINK := $(BUILD)/collections/ansible_collections/kindred/cluster
 
 export ANSIBLE_COLLECTIONS_PATH := $(BUILD)/collections
 export PATH := $(OLDEST):$(PATH)
+# The checks start hundreds of playbooks, each of which would compile the plugins anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 programs = $(foreach name,$(1),$(BUILD)/programs/$(name)/.done)
 DEMO_NEEDS := $(BUILD)/oldest/.done $(LINK) $(call programs,etcd kubernetes)
@@ -22,12 +24,12 @@ TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/peers/
 demo: $(DEMO_NEEDS)
 	@$(OLDEST)/python -m tests.demo
 
-test: setup
-	$(MAKE) --jobs=2 --output-sync=target lint ansible-lint docs-lint sanity molecule
-	$(MAKE) pytest-oldest
-	$(MAKE) pytest-newest
+# Many tests wait for a server, so the other checks run beside the longest one.
+test:
+	$(MAKE) --jobs=2 setup
+	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest
 
-quick: lint
+quick: lint $(TEST_NEEDS)
 	$(OLDEST)/pytest tests/unit
 
 setup: $(TEST_NEEDS)
@@ -61,9 +63,12 @@ clean:
 $(LINK):
 	@mkdir -p $(@D) && ln -sfn ../../../.. $@
 
-$(BUILD)/oldest/.done: requirements.txt $(PINS)/oldest.txt
+$(BUILD)/installer/.done: $(PINS)/installer.txt
+	@$(PYTHON) -m venv $(@D) && $(@D)/bin/python $(PIP) -r $< && touch $@
+
+$(BUILD)/oldest/.done: requirements.txt $(PINS)/oldest.txt | $(call programs,python-oldest)
 	@echo "Installing ansible-core and the collection's Python packages"
-	@$(PYTHON) -m venv $(@D) && $(OLDEST)/python $(PIP) -r $(PINS)/oldest.txt && touch $@
+	@$(BUILD)/programs/python-oldest/bin/python -m venv $(@D) && $(OLDEST)/python $(PIP) -r $(PINS)/oldest.txt && touch $@
 
 $(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/pytest.txt
 	$(OLDEST)/python $(PIP) -r $(PINS)/checks.txt && touch $@
@@ -79,6 +84,6 @@ $(BUILD)/peers/.done: $(PINS)/peers.txt | $(BUILD)/oldest/.done
 	$(OLDEST)/python $(PIP) --no-deps --no-compile --upgrade --target $(@D) -r $< && touch $@
 
 .PRECIOUS: $(BUILD)/programs/%/.done
-$(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/oldest/.done
+$(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/installer/.done
 	@echo "Installing $* from conda-forge"
-	@$(OLDEST)/python tests/support/install_programs.py $* $(@D) && touch $@
+	@$(BUILD)/installer/bin/python tests/support/install_programs.py $* $(@D) && touch $@

@@ -77,7 +77,6 @@ class Bench:
             "TMPDIR": str(self.folder),
             **variables,
         }
-        env.pop("PYTHONDONTWRITEBYTECODE", None)  # As on a user's machine, plugins are compiled once.
         log, runs = self.folder / "output", []
         for _round in range(rounds):
             with log.open("w") as output:

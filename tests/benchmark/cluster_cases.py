@@ -23,7 +23,7 @@ def tasks(bench):
             for number in range(40)
             for one in k8s(collection, definition=config_map(f"n{number}"), namespace=namespace)
         ]
-        return f"{bench.playbook(forty, **options).seconds / 40:.3f} s"
+        return f"{bench.playbook(forty, rounds=1, **options).seconds / 40:.3f} s"
 
     theirs = per_task(THEIRS)
     yield "40 one-object tasks, per task", per_task(OURS), theirs, ""

@@ -75,6 +75,7 @@ def run_playbook(folder, plays, *arguments, env=None, adapter=IN_PROCESS, timeou
         record = Path(scratch, "record")
         record.touch()
         settings = {
+            "ANSIBLE_CONFIG": Path(__file__).parent / "ansible.cfg",
             "ANSIBLE_CALLBACK_PLUGINS": Path(__file__).parent / "callbacks",
             "KINDRED_TEST_RECORD": record,
             "KINDRED_CLUSTER_IN_PROCESS": adapter == IN_PROCESS,

@@ -10,7 +10,6 @@ import contextlib
 import datetime
 import os
 import secrets
-import socket
 import threading
 import time
 
@@ -66,7 +65,7 @@ class Record:
         self._bundle = bundle
         self._target = Target.of(CONFIG_MAPS, bundle.record(Scope()))
         self._live: Json | None = None
-        self._me = f"{socket.gethostname()}/{os.getpid()}/{secrets.token_hex(4)}"
+        self._me = f"{os.uname().nodename}/{os.getpid()}/{secrets.token_hex(4)}"
         self._clock_offset = 0.0
         self._held = False
         self._renewed = 0.0

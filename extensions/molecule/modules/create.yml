@@ -1,0 +1,10 @@
+---
+- name: Create
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Start a control plane
+      ansible.builtin.command:
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.background, start, "{{ folder }}", "tests.support.background:cluster"]
+        chdir: "{{ checkout }}"
+      changed_when: true
