@@ -66,7 +66,7 @@ def test_both_adapters_give_the_same_results(cluster, namespace, play, tmp_path)
     assert steady(fast.records) == steady(slow.records)
     assert fast.ok("relative")["result"]["data"] == {"a": "{{ 1 + 1 }}"}
     assert 'User "nobody"' in fast.error("environment")
-    assert [bool(one.get("failed")) for one in fast["looped"]["results"]] == [True, False]
+    assert ['User "nobody"' in one.get("msg", "") for one in fast["looped"]["results"]] == [True, False]
     assert "Both option api_version and its alias api are set." in fast["aliases"]["warnings"]
     assert "parameters are mutually exclusive" in fast.error("exclusive")
     assert "ambiguous" in fast.error("defaults")

@@ -110,6 +110,7 @@ def test_another_writer_between_read_and_write_is_not_taken_for_a_change(cluster
     )
 
 
+@pytest.mark.once
 def test_200_random_fault_schedules_end_right_or_fail_honestly(cluster, namespace, proxy, no_pauses):
     rng, endings = random.Random(10), set()
     for case in range(200):
@@ -160,6 +161,7 @@ def test_200_random_fault_schedules_end_right_or_fail_honestly(cluster, namespac
     assert len(endings) == 6
 
 
+@pytest.mark.once
 def test_a_wait_outlasts_a_restart_of_the_api_server(tmp_path):
     path = "/api/v1/namespaces/default/pods/late"
     with ControlPlane(tmp_path) as plane, concurrent.futures.ThreadPoolExecutor() as pool:

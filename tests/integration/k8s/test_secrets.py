@@ -4,6 +4,8 @@ import base64
 import json
 import random
 
+import pytest
+
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s
 from tests.support.direct import call
 from tests.support.manifests import WRITE_MODES, config_map, secret
@@ -53,6 +55,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.once
 def test_no_value_reaches_a_diff_an_error_or_a_warning(cluster, namespace):
     rng, cores, values, outcomes = random.Random(3), [], [], set()
 

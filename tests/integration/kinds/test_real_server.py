@@ -14,7 +14,7 @@ KNATIVE, OLM = "messaging.knative.dev", "operators.coreos.com"
 ORDERS = {"namespace": "default", "name": "orders"}
 
 
-@pytest.fixture(scope="module", params=["kubernetes", "kubernetes-1_25"])
+@pytest.fixture(scope="module", params=["kubernetes", pytest.param("kubernetes-1_25", marks=pytest.mark.once)])
 def plane(request, tmp_path_factory):
     with ControlPlane(tmp_path_factory.mktemp("kinds"), request.param) as running:
         subscriptions = [crd(group, "Subscription", shortNames=["sub"]) for group in (KNATIVE, OLM)]
