@@ -14,6 +14,7 @@ CASES = {
     "tasks": cluster_cases.tasks,
     "objects": cluster_cases.objects,
     "deployments": cluster_cases.deployments,
+    "wait": cluster_cases.wait,
     "scale": cluster_cases.scale,
     "info": cluster_cases.info,
     "capabilities": lambda bench: [(*row, "", "") for row in capabilities.measure()],

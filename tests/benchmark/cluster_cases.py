@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import concurrent.futures
 import sys
+import time
 
 from tests.support import programs
-from tests.support.manifests import config_map
+from tests.support.manifests import config_map, pod
 
 OURS, THEIRS = "kindred.cluster", "kubernetes.core"
 ROUND_TRIP_SECONDS = 0.02
@@ -64,6 +66,26 @@ def deployments(bench):
     path, namespaces = bench.manifests(500, "Deployment"), [bench.namespace() for _tool in range(3)]
     _three_ways(bench, path, namespaces, rounds=1)
     yield "500 unchanged Deployments in one task", *_three_ways(bench, path, namespaces)
+
+
+def wait(bench):
+    namespace = bench.namespace()
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            bench.playbook, k8s(OURS, definition=pod("late"), namespace=namespace, wait=True), rounds=1
+        )
+        path = f"/api/v1/namespaces/{namespace}/pods/late"
+        programs.eventually(lambda: bench.plane.get(path), "the Pod")
+        time.sleep(2)
+        changed = time.perf_counter()
+        bench.plane.request("PATCH", f"{path}/status", {"status": {"phase": "Succeeded"}})
+        running.result()
+    yield (
+        "From a Pod's change to the end of a playbook that waits for it",
+        f"{time.perf_counter() - changed:.2f} s",
+        "",
+        "",
+    )
 
 
 def scale(bench):

@@ -62,8 +62,10 @@ def _proxy(url: str, connection: Connection) -> tuple[str, dict[str, str] | None
 
 def _tls_context(cluster: Entry, certificate_and_key: bytes | None) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    # urllib3 then matches the name itself. Its version 1 cannot leave that to OpenSSL where the name is an address.
+    context.check_hostname = False
     if cluster.fields.get("insecure-skip-tls-verify"):
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        context.verify_mode = ssl.CERT_NONE
     elif authority := cluster.pem("certificate-authority"):
         try:
             context.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))

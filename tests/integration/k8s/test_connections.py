@@ -107,7 +107,10 @@ def test_bad_input_gets_one_plain_message(cluster, play, tmp_path):
     token = "wrong-token-1234"
     (tmp_path / "broken").write_text(f"users:\n- user:\n    token: {token}\n   bad: indent\n")
     failing = plugin(tmp_path, "failing", "sys.exit('please log in first')")
+    misnamed = cluster.kubeconfig_data({"token": token})
+    misnamed["clusters"][0]["cluster"]["tls-server-name"] = "other.example.com"
     cases = {
+        "certificate verify failed: hostname 'other.example.com'": {"kubeconfig": misnamed},
         "There is no kubeconfig at ~/.kube/config": {"environment": {"KUBECONFIG": ""}},
         'has no context "prod". Its contexts: test': {"context": "prod"},
         "Connection refused": {"host": f"https://me:{token}@127.0.0.1:{programs.free_port()}"},
@@ -175,16 +178,25 @@ def test_proxies(cluster, play):
 
 def test_a_token_that_expires_mid_task_is_renewed(cluster, namespace, play, proxy, tmp_path):
     runs = tmp_path / "runs"
-    counting = plugin(
-        tmp_path,
-        "counting",
-        f"open('{runs}', 'a').write('x')\nprint(json.dumps({{'status': {{'token': '{cluster.tokens['admin']}'}}}}))",
-    )
-    proxy.rule = fault_proxy.first(1, lambda seen: b'"b"' in seen.body, fault_proxy.answer(401))
-    kubeconfig = cluster.kubeconfig_data(counting, proxy.url, namespace=namespace)
-    done = play([task("write", "k8s", {"definition": [config_map(name) for name in "abc"], "kubeconfig": kubeconfig})])
-    assert [one["changed"] for one in done.ok("write")["result"]["results"]] == [True] * 3
-    assert runs.read_text() == "xx"
+    status = {"status": {"token": cluster.tokens["admin"]}}
+    counting = plugin(tmp_path, "counting", f"open('{runs}', 'a').write('x')\nprint(json.dumps({status}))")
+    unexpired = {b'"written"', b'"bundled"', b'"locked"'}
+
+    def expire_once_in_each_task(seen):
+        due = {name for name in unexpired if seen.is_write and name in seen.body}
+        unexpired.difference_update(due)
+        return fault_proxy.answer(401) if due else None
+
+    proxy.rule = expire_once_in_each_task
+    common = {"kubeconfig": cluster.kubeconfig_data(counting, proxy.url), "namespace": namespace}
+    tasks = [
+        task("write", "k8s", {"definition": [config_map("first"), config_map("written")], **common}),
+        task("bundle", "k8s_bundle", {"name": "app", "definition": config_map("bundled"), **common}),
+        task("lock", "k8s_lock", {"name": "locked", "holder": "me", **common}),
+    ]
+    done = play(tasks)
+    assert [done.ok(one["name"])["changed"] for one in tasks] == [True] * 3
+    assert runs.read_text() == "xx" * 3
 
 
 class IdentityProvider(LoopbackServer):
