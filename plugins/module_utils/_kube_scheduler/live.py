@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from .release import API_VERSION, KIND, Release
 from .schema import REQUIRED_AFFINITY, args_schema, config_schema
 
 _COUNTED_POINTS = {"PreFilter": "preFilter", "Filter": "filter", "PreScore": "preScore", "Score": "score"}
-_SAMPLE = re.compile(r"(\w+)(?:\{(.*)\})? (\S+)(?: \d+)?")
+_SAMPLE = re.compile(r"(\w+)(?:\{(.*)\})? (-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)(?: \d+)?")
 _LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\.)*)"')
 EVALUATIONS, STARTED, LEADER = (
     "scheduler_plugin_evaluation_total",
@@ -20,6 +21,7 @@ EVALUATIONS, STARTED, LEADER = (
     "leader_election_master_status",
 )
 BUILD, FEATURES = "kubernetes_build_info", "kubernetes_feature_enabled"
+_NEEDED_LABELS = {EVALUATIONS: {"profile", "extension_point", "plugin"}, BUILD: {"git_version"}, FEATURES: {"name"}}
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,14 @@ def needed_lines(metrics: str) -> list[str]:
 
 
 def samples(lines: list[str]) -> list[Sample]:
-    return [
+    """The lines that have a finite number and the labels that their metric is read by."""
+    parsed = [
         Sample(found[1], {key: _unescape(value) for key, value in _LABEL.findall(found[2] or "")}, float(found[3]))
         for found in map(_SAMPLE.fullmatch, lines)
         if found
+    ]
+    return [
+        one for one in parsed if math.isfinite(one.value) and one.labels.keys() >= _NEEDED_LABELS.get(one.name, set())
     ]
 
 
