@@ -56,7 +56,7 @@ def objects(bench):
     proxy = programs.start(command, bench.folder / "proxy.log")
     try:
         far = bench.plane.write_kubeconfig("far", {"token": bench.plane.tokens["admin"]}, f"https://127.0.0.1:{port}")
-        yield "the same with a 20 ms round trip", *_three_ways(bench, path, namespaces, kubeconfig=far)
+        yield "the same in-process, with a 20 ms round trip", *_three_ways(bench, path, namespaces, kubeconfig=far)
     finally:
         programs.stop(proxy)
 
