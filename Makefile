@@ -15,7 +15,7 @@ unexport PYTHONDONTWRITEBYTECODE
 programs = $(foreach name,$(1),$(BUILD)/programs/$(name)/.done)
 DEMO_NEEDS := $(BUILD)/oldest/.done $(LINK) $(call programs,etcd kubernetes)
 CHECK_NEEDS := $(BUILD)/oldest/.checks $(LINK)
-TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/peers/.done \
+TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/host/.done $(BUILD)/peers/.done \
 	$(BUILD)/judges/nova/.done $(BUILD)/judges/heat-agents/.done \
 	$(call programs,kubernetes-1_29 kubernetes-1_25 clients openshift python-host)
 
@@ -75,6 +75,9 @@ $(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/pytest
 
 $(BUILD)/newest/.done: requirements.txt $(PINS)/newest.txt $(PINS)/pytest.txt | $(call programs,python-newest)
 	$(BUILD)/programs/python-newest/bin/python -m venv $(@D) && $(NEWEST)/python $(PIP) -r $(PINS)/newest.txt && touch $@
+
+$(BUILD)/host/.done: requirements.txt $(PINS)/host.txt | $(call programs,python-host)
+	$(BUILD)/programs/python-host/bin/python -m venv $(@D) && $(@D)/bin/python $(PIP) -r $(PINS)/host.txt && touch $@
 
 $(BUILD)/judges/%/.done: $(PINS)/%.txt
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/python $(PIP) -r $< && touch $@

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import random
-
-import yaml
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_lock
 from tests.support import direct, manifests
@@ -62,12 +59,6 @@ def locker(connection, namespace):
         return direct.call(k8s_lock.MODULE, {**connection, **arguments}, check_mode)
 
     return lock
-
-
-def examples(module):
-    return yaml.safe_load(
-        importlib.import_module(f"ansible_collections.kindred.cluster.plugins.modules.{module}").EXAMPLES
-    )
 
 
 def grant(plane, namespace, verbs, **more):

@@ -9,9 +9,9 @@ import random
 import pytest
 import yaml
 
-from ansible_collections.kindred.cluster.plugins.modules import k8s_bundle
 from tests.support import bundles
 from tests.support.bundles import Driver, actions, removed
+from tests.support.examples import documented, examples
 from tests.support.manifests import CRDS, config_map, secret
 from tests.support.playbook import task
 from tests.support.programs import ROOT
@@ -143,12 +143,12 @@ def test_the_examples_run(play, tmp_path):
     for path in ("manifests/all.yaml", "shop.yml.j2"):
         (tmp_path / path).write_text(yaml.safe_dump_all(objects))
     write_kustomization(tmp_path / "overlays/production", [*objects, config_map("more")])
-    examples = yaml.safe_load(k8s_bundle.EXAMPLES.replace("namespace: shop", f"namespace: {name}"))
+    tasks = json.dumps(documented("docs/bundles.md") + examples("k8s_bundle"))
 
-    run = play(examples)
+    run = play(json.loads(tasks.replace('"namespace": "shop"', f'"namespace": "{name}"')))
 
     assert run.returncode == 0, run.output
-    assert [one["result"]["changed"] for one in run.records] == [True, True, False, True]
+    assert [one["result"]["changed"] for one in run.records] == [True, False, True, False, True]
 
 
 @pytest.mark.once

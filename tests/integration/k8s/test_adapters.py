@@ -10,8 +10,9 @@ import venv
 
 import pytest
 
-from tests.support.manifests import config_map, secret
+from tests.support.manifests import config_map, secret, workload
 from tests.support.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
+from tests.support.programs import BUILD, installed
 
 VOLATILE = ("uid", "resourceVersion", "creationTimestamp", "managedFields", "exception")
 
@@ -96,6 +97,24 @@ def test_what_the_worker_cannot_imitate_falls_back_to_the_module(cluster, tmp_pa
     done = run_playbook(tmp_path, plays, "-vvv", "-i", tmp_path / "hosts", env={"ANSIBLE_BECOME_ALLOW_SAME_USER": 1})
     assert in_process(done) == ["delegated"]
     assert [len(done.ok(one["name"])["resources"]) for one in tasks] == [1] * len(tasks)
+
+
+@pytest.mark.once
+def test_a_host_with_python_3_9_and_the_oldest_packages(cluster, namespace, play):
+    web = workload("Deployment", "web")
+    tasks = [
+        task("written", "k8s", {"definition": web, "apply": True, "wait": True, "validate": {"fail_on_error": True}}),
+        task("bundled", "k8s_bundle", {"name": "b", "namespace": namespace, "definition": [secret("s", a="b")]}),
+        task("scaled", "k8s_scale", {"kind": "deploy", "name": "web", "replicas": 2}),
+        task("locked", "k8s_lock", {"name": "lock", "namespace": namespace, "holder": "me"}),
+        task("read", "k8s_info", {"kind": "Pod", "namespace": namespace}),
+        task("stranger", "k8s_info", {"kind": "Pod", "host": cluster.url, "api_key": "none"}),
+    ]
+    done = play(tasks, play={"vars": {"ansible_python_interpreter": installed(BUILD / "host/bin/python")}})
+    assert done.changed == ["written", "bundled", "scaled", "locked"], done.output
+    assert all(done.ok(name) for name in done.changed)
+    assert len(done.ok("read")["resources"]) == 2
+    assert "certificate verify failed" in done.error("stranger")
 
 
 @pytest.mark.parametrize("missing", ["kubernetes", "jsonschema"])

@@ -10,7 +10,7 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s, k8s_info
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support import programs
+from tests.support import maintenance, programs
 from tests.support.control_plane import ControlPlane
 from tests.support.direct import call
 from tests.support.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
@@ -162,16 +162,34 @@ def test_200_random_fault_schedules_end_right_or_fail_honestly(cluster, namespac
 
 
 @pytest.mark.once
-def test_a_wait_outlasts_a_restart_of_the_api_server(tmp_path):
-    path = "/api/v1/namespaces/default/pods/late"
+def test_waits_outlast_a_restart_of_the_api_server(tmp_path):
     with ControlPlane(tmp_path) as plane, concurrent.futures.ThreadPoolExecutor() as pool:
-        arguments = {"definition": pod("late"), "namespace": "default", "wait": True, "kubeconfig": plane.kubeconfig}
-        running = pool.submit(run_tasks, tmp_path, [task("wait", "k8s", arguments)])
-        watching = 'apiserver_longrunning_requests{component="apiserver",group="",resource="pods",scope="resource"'
-        programs.eventually(
-            lambda: watching in plane.open("GET", "/metrics").data.decode() or running.done(), "the watch"
-        )
+        lock = maintenance.locker(maintenance.admin(plane), "default")
+        assert lock("first")["changed"]
+        waits = {
+            "k8s": {"definition": pod("plain"), "wait": True},
+            "k8s_bundle": {"definition": pod("bundled"), "name": "late"},
+            "k8s_lock": {"name": "lock", "holder": "second"},
+        }
+        place = {"namespace": "default", "kubeconfig": plane.kubeconfig}
+        running = {
+            module: pool.submit(run_tasks, tmp_path, [task("wait", module, {**arguments, **place})])
+            for module, arguments in waits.items()
+        }
+
+        def are_waiting():
+            watches = 'apiserver_longrunning_requests{component="apiserver",group="",resource="pods",scope="resource"'
+            metrics = plane.open("GET", "/metrics").data.decode().splitlines()
+            both_watch = any(line.startswith(watches) and line.endswith(" 2") for line in metrics)
+            return both_watch and maintenance.stored(plane, "default", "lock", "waiting") == ["second"]
+
+        programs.eventually(are_waiting, "the three waits")
         plane.stop_api_server()
         plane.start_api_server()
-        plane.request("PATCH", f"{path}/status", {"status": {"phase": "Succeeded"}})
-        assert running.result().ok("wait")["result"]["status"]["phase"] == "Succeeded"
+        for name in ("plain", "bundled"):
+            plane.request("PATCH", f"/api/v1/namespaces/default/pods/{name}/status", {"status": {"phase": "Succeeded"}})
+        assert lock("first", state="released")["changed"]
+        results = {module: run.result().ok("wait") for module, run in running.items()}
+        assert results["k8s"]["result"]["status"]["phase"] == "Succeeded"
+        assert [one["action"] for one in results["k8s_bundle"]["objects"]] == ["created"]
+        assert maintenance.stored(plane, "default", "lock") == ["second"]

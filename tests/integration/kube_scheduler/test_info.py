@@ -9,8 +9,8 @@ import yaml
 
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler import build, check
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.release import Release
-from ansible_collections.kindred.cluster.plugins.modules import kube_scheduler_config, kube_scheduler_info
 from tests.support import programs
+from tests.support.examples import examples
 from tests.support.kube_scheduler_configs import HEADER, sound
 from tests.support.kube_scheduler_hosts import ServiceHost, placement
 from tests.support.playbook import run_tasks, task
@@ -156,8 +156,8 @@ def test_the_examples_run(host, tmp_path):
         "config_dir": tmp_path,
     }
     play = {"vars": variables, "environment": {"PATH": f"{host.binary.parent}:/usr/bin:/bin"}}
-    for folder, module in ((tmp_path, kube_scheduler_info), (tmp_path / "clean", kube_scheduler_config)):
-        run = run_tasks(folder, yaml.safe_load(module.EXAMPLES), play=play)
+    for folder, module in ((tmp_path, "kube_scheduler_info"), (tmp_path / "clean", "kube_scheduler_config")):
+        run = run_tasks(folder, examples(module), play=play)
         assert run.returncode == 0, run.output
         assert "undefined" not in run.output
     assert "nvidia.com/gpu" in (tmp_path / "kube-scheduler.yaml").read_text()

@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from tests.support.examples import yaml_blocks
 from tests.support.kube_scheduler_cluster import OpenShiftOperator, SchedulerPods
 from tests.support.kube_scheduler_hosts import placement
 from tests.support.playbook import run_tasks
@@ -13,6 +14,7 @@ from tests.support.playbook import run_tasks
 NAMESPACE = "/api/v1/namespaces/scheduling"
 DEPLOYMENT = "/apis/apps/v1/namespaces/scheduling/deployments/second-scheduler"
 CANNOT_START = {"clientConnection": {"kubeconfig": "/not/there"}}
+DEPLOYMENT_EXAMPLE, OPENSHIFT_EXAMPLE = yaml_blocks("roles/kube_scheduler/README.md")[2:]
 RECORD_1 = """{"format": 1, "deployment": null, "created": [
   {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "left-over", "namespace": "scheduling"}}]}"""
 
@@ -23,11 +25,10 @@ def names(plane, path):
 
 @pytest.mark.once
 def test_a_second_scheduler(plane, roll_out, tmp_path):
-    def second(*arguments, preset="binpack", **variables):
+    def second(*arguments, **variables):
         settings = {
-            "kube_scheduler_setup": "deployment",
+            **DEPLOYMENT_EXAMPLE,
             "kube_scheduler_namespace": "scheduling",
-            "kube_scheduler_profiles": [{"name": "batch", "preset": preset}],
             "kube_scheduler_canary": True,
             "kube_scheduler_endpoint": {
                 "url": f"{{{{ lookup('file', '{pods.url_file}') }}}}",
@@ -47,16 +48,16 @@ def test_a_second_scheduler(plane, roll_out, tmp_path):
         assert names(plane, f"{NAMESPACE}/serviceaccounts") == ["default"]
         assert names(plane, f"{NAMESPACE}/configmaps") == ["kube-root-ca.crt"]
 
-        made = second(preset="spread")
+        made = second(kube_scheduler_profiles=[{"name": "packer", "preset": "spread"}])
         assert made.returncode == 0, made.output
         assert plane.tokens["admin"] not in made.output
         assert plane.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]["image"].endswith(":v1.34.3")
-        assert placement(plane, "batch") == [2, 2, 2]
+        assert placement(plane, "packer") == [2, 2, 2]
 
         changed = second()
         assert changed.returncode == 0, changed.output
         assert changed.ok("Wait until the scheduler is healthy")["leader"]
-        assert placement(plane, "batch") == [6, 0, 0]
+        assert placement(plane, "packer") == [6, 0, 0]
         assert "forbidden" not in (tmp_path / pods.started[-1] / "log").read_text()
 
         started, config_maps = list(pods.started), names(plane, f"{NAMESPACE}/configmaps")
@@ -71,13 +72,13 @@ def test_a_second_scheduler(plane, roll_out, tmp_path):
         }
         overrides = {"pluginConfig": [{"name": "NodeAffinity", "args": {"addedAffinity": nowhere}}]}
         unbound = second(
-            kube_scheduler_profiles=[{"name": "batch", "overrides": overrides}], kube_scheduler_canary_timeout=2
+            kube_scheduler_profiles=[{"name": "packer", "overrides": overrides}], kube_scheduler_canary_timeout=2
         )
         assert "Wait until the canary Pods are bound" in unbound.error("Fail with the cause")
         assert "The old Deployment is ready." in unbound.error("Fail with the cause")
         assert names(plane, f"{NAMESPACE}/configmaps") == config_maps
         assert names(plane, "/api/v1/namespaces/default/pods") == []
-        assert placement(plane, "batch") == [6, 0, 0]
+        assert placement(plane, "packer") == [6, 0, 0]
 
 
 @pytest.mark.once
@@ -100,7 +101,7 @@ def test_openshift(plane, roll_out):
         annotations = {"kindred.cluster/rollout": '{"format": 1, "profile": "", "revision": 3}'}
         killed = {"metadata": {"annotations": annotations}, "spec": {"profile": "HighNodeUtilization"}}
         plane.request("PATCH", operator.SCHEDULER, killed)
-        resumed = choose("HighNodeUtilization")
+        resumed = roll_out(**OPENSHIFT_EXAMPLE)
         assert resumed.returncode == 0, resumed.output
         assert [node["currentRevision"] for node in plane.get(operator.OPERATOR)["status"]["nodeStatuses"]] == [4] * 3
         assert "kindred.cluster/rollout" not in json.dumps(plane.get(operator.SCHEDULER)["metadata"].get("annotations"))

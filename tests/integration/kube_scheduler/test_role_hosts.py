@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from tests.support import playbook, programs
+from tests.support.examples import yaml_blocks
 from tests.support.kube_scheduler_hosts import (
     KubeadmHost,
     ServiceHost,
@@ -22,6 +23,7 @@ from tests.support.kube_scheduler_hosts import (
 PACK = [{"name": "default-scheduler", "preset": "binpack"}, {"name": "batch"}]
 QUICK = {"leaderElection": {"retryPeriod": "500ms"}}
 CANNOT_START = {"clientConnection": {"kubeconfig": "/not/there"}}
+KUBEADM_EXAMPLE, SERVICE_EXAMPLE = yaml_blocks("roles/kube_scheduler/README.md")[:2]
 MIRROR_PODS = "/api/v1/namespaces/kube-system/pods"
 RECORD_1 = """{"format": 1, "finished": false, "files": [
   {"path": "%s", "backup": "old.yaml", "mode": "0640", "uid": %d, "gid": %d}]}"""
@@ -122,6 +124,17 @@ def test_one_host_that_fails_its_checks_stops_all(pair, roll_out):
 
 
 @pytest.mark.once
+def test_the_readmes_service_example(plane, roll_out, tmp_path):
+    with ServiceHost(plane, tmp_path / "host") as host:
+        wanted = {**json.loads(host.config.read_text()), "percentageOfNodesToScore": 42}
+        (tmp_path / "kube-scheduler.yaml").write_text(yaml.safe_dump(wanted))
+        paths = {name: host.variables[name] for name in ("kube_scheduler_config_path", "kube_scheduler_endpoint")}
+        run = roll_out(hosts=[host], **SERVICE_EXAMPLE | paths | {"kube_scheduler_binary": str(host.binary)})
+        assert (run.returncode, host.starts) == (0, 2), run.output
+        assert yaml.safe_load(host.config.read_text()) == wanted
+
+
+@pytest.mark.once
 def test_the_static_pod_of_kubeadm_1_29(plane, roll_out, tmp_path):
     with KubeadmHost(plane, tmp_path / "host", "v1beta3") as host:
         manifest = host.manifest.read_text()
@@ -138,7 +151,7 @@ def test_the_static_pod_of_kubeadm_1_29(plane, roll_out, tmp_path):
         assert (host.manifest.read_text(), host.config.exists(), host.starts) == (manifest, False, 1)
 
         plane.request("DELETE", f"{MIRROR_PODS}/node-2?gracePeriodSeconds=0")
-        run = roll_out(hosts=[host], kube_scheduler_profiles=PACK, kube_scheduler_binary=str(host.binary))
+        run = roll_out(hosts=[host], **KUBEADM_EXAMPLE[0]["roles"][0]["vars"], kube_scheduler_binary=str(host.binary))
         assert (run.returncode, host.starts) == (0, 2), run.output
         assert os.listdir(host.manifest.parent) == ["kube-scheduler.yaml"]
 

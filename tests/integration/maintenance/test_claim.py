@@ -10,7 +10,8 @@ import pytest
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_node_claim
 from tests.support import direct
 from tests.support import fault_proxy as faults
-from tests.support.maintenance import PAST, admin, entry, examples, leases, locker, plant, random_faults, stored
+from tests.support.examples import examples
+from tests.support.maintenance import PAST, admin, entry, leases, locker, plant, random_faults, stored
 from tests.support.playbook import task
 from tests.support.programs import eventually
 from tests.support.stand_in_node import node_manifest

@@ -14,7 +14,8 @@ from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
 from tests.support import direct, manifests
 from tests.support import fault_proxy as faults
-from tests.support.maintenance import eviction_budget, examples, random_faults
+from tests.support.examples import examples
+from tests.support.maintenance import eviction_budget, random_faults
 from tests.support.playbook import task
 from tests.support.programs import eventually
 

@@ -10,15 +10,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import yaml
 
 from tests.support import fault_proxy as faults
+from tests.support.examples import documented, examples
 from tests.support.maintenance import (
     FAR,
     PAST,
     admin,
     entry,
-    examples,
     grant,
     leases,
     locker,
@@ -27,7 +26,7 @@ from tests.support.maintenance import (
     stored,
 )
 from tests.support.playbook import run_playbook, task
-from tests.support.programs import ROOT, eventually
+from tests.support.programs import eventually
 
 
 @pytest.fixture
@@ -66,8 +65,7 @@ def test_life_of_a_lock_in_a_playbook(play, cluster, namespace, adapter):
 
 @pytest.mark.once
 def test_examples_run(cluster, tmp_path):
-    (documented,) = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/locks.md").read_text(), re.S)[1])
-    plays = [{"hosts": "localhost", "tasks": examples("k8s_lock")}, documented]
+    plays = [{"hosts": "localhost", "tasks": examples("k8s_lock")}, *documented("docs/locks.md")]
     run = run_playbook(
         tmp_path, [{**one, "gather_facts": False} for one in plays], env={"KUBECONFIG": cluster.kubeconfig}
     )

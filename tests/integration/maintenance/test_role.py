@@ -7,11 +7,10 @@ import re
 import sys
 
 import pytest
-import yaml
 
+from tests.support.examples import documented
 from tests.support.maintenance import admin, eviction_budget
 from tests.support.playbook import run_playbook
-from tests.support.programs import ROOT
 
 ROLE = "kindred.cluster.node_maintenance"
 WORK = {"name": "work", "ansible.builtin.debug": {"msg": "at work"}}
@@ -138,8 +137,7 @@ class TestRole:
 
     def test_the_readme_example_runs(self, fleet, cluster, tmp_path):
         (node,) = fleet.add(1)
-        readme = (ROOT / "roles/node_maintenance/README.md").read_text()
-        (play,) = yaml.safe_load(re.search(r"```yaml\n(.*?)```", readme, re.S)[1])
+        (play,) = documented("roles/node_maintenance/README.md")
         (tmp_path / "tasks").mkdir()
         (tmp_path / "tasks/upgrade.yml").write_text(json.dumps([WORK]))
         (tmp_path / "hosts.ini").write_text(f"[workers]\n{node} ansible_connection=local")

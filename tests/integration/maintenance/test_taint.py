@@ -9,7 +9,7 @@ import pytest
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_taint
 from tests.support import direct
 from tests.support import fault_proxy as faults
-from tests.support.maintenance import examples
+from tests.support.examples import examples
 from tests.support.playbook import task
 
 

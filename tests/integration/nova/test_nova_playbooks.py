@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tests.support import stand_in_systemctl
+from tests.support.examples import documented, examples
 from tests.support.nova import ask_nova, loading
 from tests.support.playbook import run_tasks, task
 from tests.support.programs import ROOT, program
@@ -36,15 +37,6 @@ def role(**variables):
 
 def results(run, name):
     return [record["result"] for record in run.records if record["task"] == name]
-
-
-def examples(plugin):
-    return yaml.safe_load(importlib.import_module(f"ansible_collections.kindred.cluster.plugins.{plugin}").EXAMPLES)
-
-
-def documented(page):
-    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    return [step for text in blocks for step in yaml.safe_load(text)]
 
 
 def test_nova_reads_what_the_role_writes_on_a_host_with_only_python_3_9(tmp_path):
@@ -141,9 +133,9 @@ def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
 @pytest.mark.once
 def test_the_examples_run(tmp_path):
     plugins = ("test.extra_spec", "filter.match_capabilities", "filter.lint_extra_specs")
-    steps = [step for plugin in plugins for step in examples(plugin)] + documented("docs/nova.md")
+    steps = examples(*plugins) + documented("docs/nova.md")
     paths = {"config_dir": tmp_path / "nova.conf.d/90.conf", "kolla": tmp_path / "kolla/nova/nova-scheduler.conf"}
-    for step in examples("modules.nova_scheduler_config"):
+    for step in examples("nova_scheduler_config"):
         arguments = step["kindred.cluster.nova_scheduler_config"]
         arguments.update(path=paths[arguments.get("layout", "config_dir")], settle=0)
         steps.append(step)

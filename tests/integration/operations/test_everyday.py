@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pytest
 
+from tests.support.examples import documented, examples
 from tests.support.fault_proxy import answer, cut_off, first
 from tests.support.manifests import config_map, job, manifest, pod, workload
-from tests.support.module_examples import examples
 from tests.support.playbook import MODULE, task
 from tests.support.stand_in_logs import StandInLogs
 
@@ -106,6 +106,16 @@ def test_examples(kubelet, ok, live, play, adapter):
     assert spec["replicas"] == (3 if adapter == MODULE else 2)
     assert spec["template"]["spec"]["containers"][0]["image"] == "runs" and len(done.changed) >= 4
     assert live("svc", "web")["spec"]["ports"][0]["targetPort"] == 8080
+
+
+@pytest.mark.once
+def test_the_manuals_examples(kubelet, ok, live, play):
+    ok("k8s", definition=workload("Deployment", "web", strategy={"rollingUpdate": {"maxSurge": "100%"}}), wait=True)
+    done = play(documented("docs/operations.md"))
+    assert done.returncode == 0, done.output
+    assert [one["result"]["changed"] for one in done.records] == [True, False, True, True, True, False]
+    assert "main 3" in done.records[-1]["result"]["log"]
+    assert live("deploy", "web")["spec"]["template"]["spec"]["containers"][0]["image"] == "runs"
 
 
 def essence(result):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible.openshift_auth import MODULE
@@ -10,11 +12,11 @@ from ansible_collections.kindred.cluster.plugins.module_utils._client.settings i
 from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
 from tests.support.certificates import Authority
 from tests.support.direct import call
+from tests.support.examples import documented, examples
 from tests.support.fault_proxy import answer, hang, reset
 from tests.support.loopback import LoopbackServer
-from tests.support.module_examples import examples
 from tests.support.oauth_server import GROUP, OAuthServer
-from tests.support.playbook import run_tasks, task
+from tests.support.playbook import run_playbook, run_tasks, task
 
 USERS = {"developer": "open:sesame", "zoë": "pässwörd ☃"}
 DEVELOPER = {"username": "developer", "password": USERS["developer"]}
@@ -133,6 +135,18 @@ def test_examples(server, tmp_path, adapter):
     done = run_tasks(tmp_path, examples("openshift_auth"), "--check", "-vvv", play={"vars": variables}, adapter=adapter)
     assert done.returncode == 0 and done.changed == ["Log out, in check mode too"], done.output
     assert not server.tokens and USERS["developer"] not in done.output and "sha256~" not in done.output
+
+
+@pytest.mark.once
+def test_the_manuals_example(server, tmp_path):
+    (tmp_path / "ca.crt").rename(tmp_path / "ca.pem")
+    play = json.loads(
+        json.dumps(documented("docs/openshift.md")[-1]).replace("https://api.example.com:6443", server.url)
+    )
+    done = run_playbook(tmp_path, [{**play, "gather_facts": False, "vars": {"vaulted_password": USERS["developer"]}}])
+    assert done.returncode == 0, done.output
+    assert [one["result"]["changed"] for one in done.records] == [False, False, True]
+    assert not server.tokens
 
 
 @pytest.mark.once

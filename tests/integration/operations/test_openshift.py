@@ -5,13 +5,14 @@ from __future__ import annotations
 import base64
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.control_plane import ControlPlane
+from tests.support.examples import documented, examples
 from tests.support.fault_proxy import after_the_server, first, pass_on, reset
 from tests.support.manifests import WRITE_MODES, config_map, crd, manifest, secret, workload
-from tests.support.module_examples import examples
 from tests.support.openshift_cluster import (
     answer_project_request,
     deployment_config,
@@ -21,6 +22,7 @@ from tests.support.openshift_cluster import (
     template,
 )
 from tests.support.playbook import BIN, MODULE, environment, task
+from tests.support.programs import eventually
 from tests.support.replay_server import ReplayServer
 
 DATABASE = template(
@@ -321,6 +323,27 @@ def test_examples_and_files_beside_the_playbook(tmp_path, ok, live, play, adapte
     assert done.ok("files")["resources"][1]["stringData"] == {"password": "{{ vaulted }}"}
     assert live("secret", "orders") and not live("secret", "stock")
     assert live("route", "web")["spec"]["tls"] == {"termination": "edge", "insecureEdgeTerminationPolicy": "Redirect"}
+
+
+@pytest.mark.once
+def test_the_manuals_examples(cluster, namespace, tmp_path, ok, live, play):
+    ok("k8s", definition=SERVICE)
+    parameters = [{"name": name} for name in ("NAME", "REPLICAS", "HOST")]
+    (tmp_path / "database.yaml").write_text(
+        json.dumps(template([config_map("${NAME}", {"at": "${REPLICAS} on ${HOST}"})], parameters))
+    )
+    (tmp_path / "database.env").write_text("HOST=db\n")
+    certificate, key = cluster.authority.issue("shop")
+    text = json.dumps(documented("docs/openshift.md")[:2]).replace('"shop"', f'"{namespace}"')
+    text = text.replace("/etc/pki/shop.crt", str(certificate)).replace("/etc/pki/shop.key", str(key))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(play, json.loads(text))
+        eventually(lambda: live("route", "web") or running.done(), "the Route")
+        ingress = [{"host": "shop.example.com", "conditions": [{"type": "Admitted", "status": "True"}]}]
+        cluster.open("PATCH", path_of(namespace, "route", "routes", "web/status"), {"status": {"ingress": ingress}})
+    assert running.result().returncode == 0, running.result().output
+    assert live("cm", "orders")["data"] == {"at": "2 on db"}
+    assert live("route", "web")["spec"]["tls"]["key"].strip() == key.read_text().strip()
 
 
 @pytest.mark.once

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import importlib
 import re
 
 import pytest
 import yaml
 
+from tests.support.examples import documented, examples
 from tests.support.manifests import config_map
 from tests.support.programs import ROOT
 
 PLUGINS = [
-    "modules.k8s",
-    "modules.k8s_info",
-    "modules.k8s_kind_info",
-    "modules.k8s_cluster_info",
+    "k8s",
+    "k8s_info",
+    "k8s_kind_info",
+    "k8s_cluster_info",
     "lookup.k8s",
     "lookup.kustomize",
     "filter.k8s_config_resource_name",
@@ -29,10 +29,7 @@ def test_plugin_examples(play, tmp_path):
     (tmp_path / "overlays/production/kustomization.yaml").write_text(
         "configMapGenerator: [{name: built, literals: [a=b]}]"
     )
-    texts = [
-        importlib.import_module(f"ansible_collections.kindred.cluster.plugins.{name}").EXAMPLES for name in PLUGINS
-    ]
-    tasks = [one for text in texts for one in yaml.safe_load(text)]
+    tasks = examples(*PLUGINS)
     done = play(tasks)
     assert (done.returncode, len(done.records)) == (0, len(tasks)), done.output
 
@@ -40,12 +37,10 @@ def test_plugin_examples(play, tmp_path):
 def test_page_examples(play, tmp_path):
     (tmp_path / "manifests").mkdir()
     (tmp_path / "manifests/settings.yaml").write_text(yaml.safe_dump(config_map("settings")))
-    blocks = [
-        block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    ]
-    done = play([one for block in blocks for one in yaml.safe_load(block)])
+    tasks = documented(*PAGES)
+    done = play(tasks)
     assert done.returncode == 0, done.output
-    assert len(done.records) >= len(blocks) > 0
+    assert len(done.records) >= len(tasks)
 
 
 def test_every_module_that_reaches_a_cluster_is_in_the_action_group():

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import os
-import re
 import subprocess
 
-import yaml
-
+from tests.support.examples import documented, examples
 from tests.support.heat_hosts import BOOT, BOOT_PATHS, LOCAL, SECRET, at, document, faulty_host, lay, state
 from tests.support.playbook import BIN, environment, run_tasks, task
-from tests.support.programs import ROOT, program
+from tests.support.programs import program
 
 ROLE = "kindred.cluster.software_config"
 LAYOUT = "Lay out the boot data and the local data"
@@ -110,11 +107,6 @@ def test_the_role_restarts_only_on_a_change(tmp_path):
     assert document(root, f"{LOCAL}/off.json") == {"deployments": []}
 
 
-def examples(kind, name):
-    plugin = importlib.import_module(f"ansible_collections.kindred.cluster.plugins.{kind}.software_config_{name}")
-    return yaml.safe_load(plugin.EXAMPLES)
-
-
 def rooted(tasks, root):
     """The tasks with `root` in place of the host's own."""
     for entry in tasks:
@@ -126,13 +118,10 @@ def rooted(tasks, root):
 
 def test_the_examples_run(tmp_path):
     root = faulty_host(tmp_path / "root", "file")
-    pages = [(ROOT / page).read_text() for page in ("docs/software-config.md", "roles/software_config/README.md")]
-    blocks = [yaml.safe_load(block) for page in pages for block in re.findall(r"```yaml\n(.*?)```", page, re.S)]
     tasks = [
-        *examples("modules", "info"),
-        *examples("modules", "layout"),
-        *(entry for name in ("merge", "ignition", "write_files") for entry in examples("filter", name)),
-        *(entry for block in blocks for entry in block),
+        *examples("software_config_info", "software_config_layout"),
+        *examples(*(f"filter.software_config_{name}" for name in ("merge", "ignition", "write_files"))),
+        *documented("docs/software-config.md", "roles/software_config/README.md"),
         task("facts", "ansible.builtin.debug", {"msg": "{{ [user_data.storage.files, cloud_config.write_files] }}"}),
         task("text", "ansible.builtin.debug", {"msg": "{{ ['{}'] | kindred.cluster.software_config_merge }}"}),
         task(
@@ -143,7 +132,10 @@ def test_the_examples_run(tmp_path):
     run = on_host(tmp_path, rooted(tasks, root), f"--extra-vars={overrides}")
     assert run.returncode == 0, run.output
     assert "dies with NotADirectoryError" in run.output
-    assert run.ok(examples("filter", "merge")[0]["name"])["msg"] == {"deployments": [], "site": {"rack": 4, "row": 2}}
+    assert run.ok(examples("filter.software_config_merge")[0]["name"])["msg"] == {
+        "deployments": [],
+        "site": {"rack": 4, "row": 2},
+    }
     assert [files[0]["path"] for files in run.ok("facts")["msg"]] == [f"{LOCAL}/50-tuning.json"] * 2
     assert "ignores document 1" in run.output
     assert "'nil' is undefined" in run.error("undefined")
