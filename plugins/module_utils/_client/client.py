@@ -16,6 +16,7 @@ from .._objects.errors import Failure
 from .._objects.redaction import Redactor
 from . import credentials, replies, retries
 from .errors import ApiError
+from .outages import Outages
 from .pool import build_pool
 from .replies import Reply
 from .settings import Connection, effective_context, impersonation_headers
@@ -41,6 +42,7 @@ class Client:
         self.connection = connection
         self.context = effective_context(connection)
         self.server: str = self.context.cluster.fields["server"]
+        self.outages = Outages()
         self._warn = warn
         self._redactor = redactor
         self._impersonation = impersonation_headers(self.context.user)
@@ -80,13 +82,14 @@ class Client:
         while True:
             tries += 1
             try:
-                reply = self._authenticated(lambda: self._exchange(method, path, query, headers, data))
+                reply = self._authorized(lambda: self._exchange(method, path, query, headers, data))
                 reply.repeated = uncertain
                 return reply
             except Failure as error:
                 uncertain = uncertain or (not harmless and retries.may_have_acted(error))
                 allowed = retries.allowed_tries(error, harmless or repeatable, self._has_answered)
-                if tries >= allowed or (give_up and give_up(error, tries)):
+                is_spent = tries >= allowed and not self.outages.is_outlasted(error, harmless or repeatable)
+                if is_spent or (give_up and give_up(error, tries)):
                     error.uncertain = uncertain
                     raise
                 time.sleep(retries.pause(error, tries))
@@ -102,13 +105,24 @@ class Client:
                     replies.interpret(self.server, response.status, response.headers, response.read(), True)
                 return Watch(response)
 
-        return self._authenticated(open_watch)
+        return self._authorized(open_watch)
 
     def _obtain_credential(self) -> credentials.Credential:
         persist = bool(self.connection.persist_config)
         credential = credentials.obtain(self.context, self.connection.request_timeout, persist)
         self._redactor.learn((credential.authorization or "").partition(" ")[2])
         return credential
+
+    def _authorized(self, send: Callable[[], _Result]) -> _Result:
+        """Call `send`, and again for as long as a refusal may only mean that the server is starting."""
+        while True:
+            try:
+                return self._authenticated(send)
+            except Failure as error:
+                self.outages.note(error)
+                if not self.outages.may_be_starting(error):
+                    raise
+            time.sleep(retries.back_off(3))
 
     def _authenticated(self, send: Callable[[], _Result]) -> _Result:
         """Call `send`, and once more with a new credential if the server no longer takes this one."""

@@ -97,7 +97,8 @@ class Drain:
         rounds = 0
         while True:
             rounds += 1
-            answers = self._cluster.each(self._remove, pods)
+            with self._cluster.client.outages.outlasted_until(deadline if rounds > 1 else None):
+                answers = self._cluster.each(self._remove, pods)
             refused = [(pod, answer) for pod, answer in zip(pods, answers) if answer]
             left = deadline - time.monotonic()
             if not refused or left <= 0:

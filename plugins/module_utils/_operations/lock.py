@@ -145,9 +145,10 @@ class Lock:
             raise error.within(f"Failed to {verb} the lock {self.label}") from None
 
     def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int) -> Record:
-        late_grants = 0
+        late_grants, waiting_until = 0, None
         while True:
-            record, now = self._swap(step)
+            with self._cluster.client.outages.outlasted_until(waiting_until):
+                record, now = self._swap(step)
             hold = record.hold_of(holder)
             if hold and hold.expires < now:
                 late_grants += 1
@@ -156,6 +157,7 @@ class Lock:
                 continue
             if hold or self._cluster.check_mode or not record.place_of(holder):
                 return record
+            waiting_until = self._deadline
             self._pause(holder, record, now)
 
     def _pause(self, holder: str, record: Record, now: int) -> None:

@@ -33,21 +33,8 @@
     - name: Run the handlers that were notified
       ansible.builtin.meta: flush_handlers
 
-    - name: Wait until the node is ready
-      kindred.cluster.k8s_info:
-        api_version: v1
-        kind: Node
-        name: "{{ node_maintenance_node }}"
-        wait: true
-        wait_condition: {type: Ready}
-        wait_timeout: "{{ node_maintenance_ready_timeout }}"
-      module_defaults:
-        kindred.cluster.k8s_info: "{{ node_maintenance_connection }}"
-      delegate_to: "{{ node_maintenance_delegate }}"
-      become: false
-      register: _node_maintenance_ready
-      failed_when: not _node_maintenance_ready.resources | default([])
-      when: not ansible_check_mode
+    - name: Wait for the node to come back
+      ansible.builtin.import_tasks: ready.yml
 
     - name: Keep the claim for the uncordon
       ansible.builtin.import_tasks: renew.yml

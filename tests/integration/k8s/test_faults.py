@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import concurrent.futures
 import json
 import random
 
@@ -10,12 +9,10 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s, k8s_info
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support import maintenance, programs
-from tests.support.control_plane import ControlPlane
 from tests.support.direct import call
 from tests.support.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
-from tests.support.manifests import WRITE_MODES, config_map, pod
-from tests.support.playbook import run_tasks, task
+from tests.support.manifests import WRITE_MODES, config_map
+from tests.support.playbook import task
 
 LOST_REPLIES = {
     "reset": after_the_server(reset),
@@ -159,37 +156,3 @@ def test_200_random_fault_schedules_end_right_or_fail_honestly(cluster, namespac
             ], story
         endings.add((verb, result["failed"]))
     assert len(endings) == 6
-
-
-@pytest.mark.once
-def test_waits_outlast_a_restart_of_the_api_server(tmp_path):
-    with ControlPlane(tmp_path) as plane, concurrent.futures.ThreadPoolExecutor() as pool:
-        lock = maintenance.locker(maintenance.admin(plane), "default")
-        assert lock("first")["changed"]
-        waits = {
-            "k8s": {"definition": pod("plain"), "wait": True},
-            "k8s_bundle": {"definition": pod("bundled"), "name": "late"},
-            "k8s_lock": {"name": "lock", "holder": "second"},
-        }
-        place = {"namespace": "default", "kubeconfig": plane.kubeconfig}
-        running = {
-            module: pool.submit(run_tasks, tmp_path, [task("wait", module, {**arguments, **place})])
-            for module, arguments in waits.items()
-        }
-
-        def are_waiting():
-            watches = 'apiserver_longrunning_requests{component="apiserver",group="",resource="pods",scope="resource"'
-            metrics = plane.open("GET", "/metrics").data.decode().splitlines()
-            both_watch = any(line.startswith(watches) and line.endswith(" 2") for line in metrics)
-            return both_watch and maintenance.stored(plane, "default", "lock", "waiting") == ["second"]
-
-        programs.eventually(are_waiting, "the three waits")
-        plane.stop_api_server()
-        plane.start_api_server()
-        for name in ("plain", "bundled"):
-            plane.request("PATCH", f"/api/v1/namespaces/default/pods/{name}/status", {"status": {"phase": "Succeeded"}})
-        assert lock("first", state="released")["changed"]
-        results = {module: run.result().ok("wait") for module, run in running.items()}
-        assert results["k8s"]["result"]["status"]["phase"] == "Succeeded"
-        assert [one["action"] for one in results["k8s_bundle"]["objects"]] == ["created"]
-        assert maintenance.stored(plane, "default", "lock") == ["second"]

@@ -9,6 +9,8 @@ import sys
 import pytest
 
 from tests.support.examples import documented
+from tests.support.fault_proxy import first as first_requests
+from tests.support.fault_proxy import reset
 from tests.support.maintenance import admin, eviction_budget
 from tests.support.playbook import run_playbook
 
@@ -68,6 +70,16 @@ def test_hosts_take_turns_without_serial(maintain, fleet):
     )
     assert sorted(run.changed) == ["Drain the node", "work", "work", "work"]
     assert fleet.apps_on(second) == ["agent"] and not fleet.cordoned() and not any(map(fleet.claimants, nodes))
+
+
+@pytest.mark.once
+def test_tasks_that_take_the_api_server_down_for_a_while(maintain, fleet, proxy):
+    outage = first_requests(8, lambda seen: any(one.path.endswith("/reboot") for one in proxy.seen[:-1]), reset)
+    proxy.rule = outage
+    reboot = {"kindred.cluster.k8s_info": {**proxy.options, "kind": "Namespace", "name": "reboot"}}
+    run = maintain(fleet.add(1), [reboot], connection=proxy.options)
+    assert run.returncode == 0, run.output
+    assert outage(proxy.seen[-1]) is None and not fleet.cordoned()
 
 
 def test_failures_leave_nodes_cordoned_and_say_what_to_do(maintain, fleet, cluster):

@@ -114,7 +114,8 @@ class Record:
                     "Run the task again when it has ended, or raise lock_timeout."
                 )
             time.sleep(_POLL_SECONDS)
-            self.read()
+            with self._cluster.client.outages.outlasted_until(deadline):
+                self.read()
 
     def claim(self, more: Scope) -> bool:
         """Take the record and widen it by `more`. False if another run has written it since it was read."""
