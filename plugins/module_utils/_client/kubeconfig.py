@@ -10,6 +10,7 @@ from typing import Any
 from .._objects import documents
 from .._objects.data import Json, dig, some
 from .._objects.errors import Failure
+from .kubeconfig_shapes import misfits
 
 _SECTIONS = ("cluster", "user", "context")
 
@@ -97,7 +98,10 @@ def _select(configs: list[tuple[Json, str | None]], name: str | None, source: st
             known = some(sorted(entries[section])) or "none"
             missing = f'has no {section} "{wanted}"' if wanted else f"does not say which {section} to use"
             raise Failure(f"The kubeconfig ({source}) {missing}. Its {section}s: {known}. Name one of them.")
-        return entries[section][str(wanted)]
+        entry = entries[section][str(wanted)]
+        if wrong := misfits(section, entry.fields):
+            raise Failure(f'In the {section} "{entry.name}" of the kubeconfig {entry.file or "option"}, {some(wrong)}.')
+        return entry
 
     context = find("context", name)
     user = find("user", context.text("user")) if needs_user and context.text("user") else Entry()

@@ -7,6 +7,8 @@ import select
 import socket
 import sys
 
+import pytest
+
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s
 from ansible_collections.kindred.cluster.plugins.module_utils._client import settings
 from tests.support import fault_proxy, programs
@@ -128,6 +130,35 @@ def test_bad_input_gets_one_plain_message(cluster, play, tmp_path):
         assert words in done.error(f"case{number}")
         assert token not in json.dumps(done[f"case{number}"])
     assert "Traceback" not in done.output
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("section", "fields", "words"),
+    [
+        ("cluster", {"insecure-skip-tls-verify": "false"}, "insecure-skip-tls-verify must be true or false"),
+        ("cluster", {"extensions": 7}, "extensions must be a list"),
+        ("user", {"as": "admin", "as-groups": "system:masters"}, "as-groups must be a list"),
+        ("user", {"as": "admin", "as-user-extra": ["a"]}, "as-user-extra must be a mapping"),
+        ("user", {"as": "admin", "as-user-extra": {"a": 7}}, "as-user-extra.a must be a list"),
+        ("user", {"token": ["hunter2"]}, "token must be text"),
+        ("user", {"exec": "login"}, "exec must be a mapping"),
+        ("user", {"exec": {"command": "true", "args": "--password hunter2"}}, "exec.args must be a list"),
+        ("user", {"exec": {"command": "true", "env": {"KEY": "hunter2"}}}, "exec.env must be a list"),
+        ("user", {"exec": {"command": "true", "env": ["KEY=hunter2"]}}, "exec.env[0] must be a mapping"),
+        ("user", {"auth-provider": {"name": "oidc", "config": "hunter2"}}, "auth-provider.config must be a mapping"),
+        ("context", {"namespace": {"a": "b"}}, "namespace must be text"),
+    ],
+)
+def test_a_field_of_the_wrong_type_is_refused_as_by_kubectl(cluster, tmp_path, section, fields, words):
+    config = cluster.kubeconfig_data({"token": cluster.tokens["admin"]})
+    config[f"{section}s"][0][section].update(fields)
+    path = tmp_path / "config"
+    path.write_text(json.dumps(config))
+    assert "cannot unmarshal" in cluster.kubectl(f"--kubeconfig={path}", "config", "view", check=False).stderr
+    result = call(k8s.MODULE, {**REVIEW, "kubeconfig": str(path)})
+    assert result["failed"] and result["msg"].startswith(f'In the {section} "test" of the kubeconfig {path}, {words}')
+    assert "hunter2" not in result["msg"]
 
 
 def test_in_cluster_comes_after_the_options_and_before_the_variable(cluster, tmp_path, monkeypatch):
