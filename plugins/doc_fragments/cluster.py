@@ -82,11 +82,11 @@ options:
     type: list
     elements: str
   request_timeout:
-    description: The seconds that one request, or one run of a credential plugin, may take. Falls back on E(K8S_AUTH_REQUEST_TIMEOUT).
+    description: The seconds that one request, or one run of a credential plugin, may take, up to a day. Falls back on E(K8S_AUTH_REQUEST_TIMEOUT).
     type: float
     default: 60
   concurrency:
-    description: The most requests that the task has under way at once. Watches are not counted.
+    description: The most requests that the task has under way at once, up to 1000. Watches are not counted.
     type: int
     default: 16
   on_ambiguity:

@@ -90,8 +90,6 @@ def _intent(task: Task) -> Intent:
     server_side = given["server_side_apply"]
     if server_side and not given["apply"]:
         task.warn("server_side_apply is ignored, since apply is not true.")
-    if given["write_concurrency"] < 1:
-        raise Failure("write_concurrency must be greater than 0.")
     strategy: strategies.Strategy | None
     if given["state"] == "absent":
         strategy = None

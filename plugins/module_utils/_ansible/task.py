@@ -15,6 +15,8 @@ from .._objects.errors import Failure, MissingLibrary
 from .._objects.libraries import require, require_installed
 from .._operations.cluster import Cluster
 
+_HIGHEST = {"request_timeout": 86400, "concurrency": 1000, "write_concurrency": 1000}
+
 
 class Task:
     """One run of a module: its validated options, and the cluster that they name."""
@@ -76,6 +78,7 @@ def execute(module: Module, task: Task) -> Json:
     """Run the module and return the task's result. Its warnings are in `task.warnings`."""
     try:
         require("yaml")
+        _check_ranges(task.options)
         outcome = module.run(task)
     except Failure as failure:
         outcome = Outcome(failure=failure)
@@ -89,6 +92,12 @@ def execute(module: Module, task: Task) -> Json:
         result = {**redaction.mask_everywhere(result), **describe(outcome.failure, task), "failed": True}
         result["changed"] = outcome.changed or outcome.failure.uncertain
     return result
+
+
+def _check_ranges(options: Json) -> None:
+    for name, highest in _HIGHEST.items():
+        if options.get(name) is not None and not 0 < options[name] <= highest:
+            raise Failure(f"{name} must be greater than 0 and at most {highest}.")
 
 
 def describe(failure: Failure, task: Task) -> Json:

@@ -37,8 +37,6 @@ _Result = TypeVar("_Result")
 
 class Client:
     def __init__(self, connection: Connection, warn: Callable[[str], None], redactor: Redactor) -> None:
-        if connection.request_timeout <= 0 or connection.concurrency < 1:
-            raise Failure("request_timeout and concurrency must be greater than 0.")
         self.connection = connection
         self.context = effective_context(connection)
         self.server: str = self.context.cluster.fields["server"]

@@ -161,6 +161,17 @@ def test_a_field_of_the_wrong_type_is_refused_as_by_kubectl(cluster, tmp_path, s
     assert "hunter2" not in result["msg"]
 
 
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("option", "most"), [("request_timeout", 86400), ("concurrency", 1000), ("write_concurrency", 1000)]
+)
+def test_a_limit_out_of_range(cluster, option, most):
+    for value in (0, most + 1, *(["inf", "nan"] if option == "request_timeout" else [])):
+        result = call(k8s.MODULE, {**REVIEW, "kubeconfig": str(cluster.kubeconfig), option: value})
+        assert result.get("msg") == f"{option} must be greater than 0 and at most {most}."
+    assert user(call(k8s.MODULE, {**REVIEW, "kubeconfig": str(cluster.kubeconfig), option: most})) == "admin"
+
+
 def test_in_cluster_comes_after_the_options_and_before_the_variable(cluster, tmp_path, monkeypatch):
     (tmp_path / "token").write_text(cluster.tokens["limited"])
     (tmp_path / "ca.crt").write_bytes(cluster.authority.path.read_bytes())
