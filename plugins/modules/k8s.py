@@ -88,7 +88,7 @@ options:
     type: bool
     default: false
   write_concurrency:
-    description: The most writes that are under way at once. Above V(1) they no longer keep the input's order.
+    description: The most writes that are under way at once, up to 1000. Above V(1) they no longer keep the input's order.
     type: int
     default: 1
   validate:
