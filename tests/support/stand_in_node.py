@@ -15,6 +15,8 @@ import urllib3
 
 from tests.support.control_plane import ApiFailure
 
+# Without a version, the server first waits for its cache to reach etcd's latest, which with this etcd may be never.
+_WATCH = "/api/v1/pods?watch=1&resourceVersion=0"
 _ENDED = {"fails": ("Failed", 1, "Error"), "completes": ("Succeeded", 0, "Completed")}
 
 
@@ -73,7 +75,7 @@ class StandInNodes:
     def _run(self):
         while not self._stopped.wait(0.1):
             with contextlib.suppress(urllib3.exceptions.HTTPError, ValueError):
-                for line in self._plane.open("GET", "/api/v1/pods?watch=1", preload_content=False):
+                for line in self._plane.open("GET", _WATCH, preload_content=False):
                     event = json.loads(line)
                     if not self._stopped.is_set() and event.get("type") in ("ADDED", "MODIFIED"):
                         with contextlib.suppress(ApiFailure):

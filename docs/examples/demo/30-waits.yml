@@ -21,7 +21,7 @@
                   - name: migrate
                     image: fails
       register: migration
-      failed_when: migration.msg is not defined
+      failed_when: migration.msg | default('') is not search('BackoffLimitExceeded')
 
     - name: The task stopped at once, with this report
       ansible.builtin.debug:
