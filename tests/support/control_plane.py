@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import json
 import secrets
 import subprocess
@@ -79,6 +80,9 @@ class ControlPlane:
         default_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": f"Bearer {self.tokens['admin']}", "Content-Type": content_type or default_type}
         data = None if body is None else json.dumps(body)
+        # The server may be closing an idle connection just as it is used again.
+        with contextlib.suppress(urllib3.exceptions.ProtocolError):
+            return self._http.request(method, self.url + path, body=data, headers=headers, **options)
         return self._http.request(method, self.url + path, body=data, headers=headers, **options)
 
     def request(self, method, path, body=None, content_type=None):

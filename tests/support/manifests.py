@@ -69,7 +69,9 @@ def install_crds(plane, *definitions):
         plane.request("POST", CRDS, definition)
     for spec in (definition["spec"] for definition in definitions):
         path, plural = f"/apis/{spec['group']}/{spec['versions'][0]['name']}", spec["names"]["plural"]
-        programs.eventually(lambda path=path, plural=plural: f"'{plural}'" in str(plane.get(path)), path)
+        programs.eventually(
+            lambda path=path, plural=plural: f'"{plural}"' in plane.open("GET", path).data.decode(), path
+        )
     programs.eventually(
         lambda: f"'{definitions[-1]['spec']['group']}'" in str(plane.get("/apis")), "the list of groups"
     )
