@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import json
 import re
 
 import yaml
@@ -18,6 +19,14 @@ def examples(*names, only_first=False):
     paths = [name if "." in name else f"modules.{name}" for name in names]
     plugins = [importlib.import_module(f"ansible_collections.kindred.cluster.plugins.{path}") for path in paths]
     return [task for plugin in plugins for task in yaml.safe_load(plugin.EXAMPLES)[: 1 if only_first else None]]
+
+
+def adapted(example, replacements):
+    """`example` with the test's own names, paths and addresses. The replacements are made in its JSON text."""
+    text = json.dumps(example)
+    for shown, ours in replacements.items():
+        text = text.replace(shown, str(ours))
+    return json.loads(text)
 
 
 def yaml_blocks(page):

@@ -11,7 +11,7 @@ import yaml
 
 from tests.support import bundles
 from tests.support.bundles import Driver, actions, removed
-from tests.support.examples import documented, examples
+from tests.support.examples import adapted, documented, examples
 from tests.support.manifests import CRDS, config_map, secret
 from tests.support.playbook import task
 from tests.support.programs import ROOT
@@ -143,9 +143,9 @@ def test_the_examples_run(play, tmp_path):
     for path in ("manifests/all.yaml", "shop.yml.j2"):
         (tmp_path / path).write_text(yaml.safe_dump_all(objects))
     write_kustomization(tmp_path / "overlays/production", [*objects, config_map("more")])
-    tasks = json.dumps(documented("docs/bundles.md") + examples("k8s_bundle"))
+    tasks = documented("docs/bundles.md") + examples("k8s_bundle")
 
-    run = play(json.loads(tasks.replace('"namespace": "shop"', f'"namespace": "{name}"')))
+    run = play(adapted(tasks, {'"namespace": "shop"': f'"namespace": "{name}"'}))
 
     assert run.returncode == 0, run.output
     assert [one["result"]["changed"] for one in run.records] == [True, False, True, False, True]

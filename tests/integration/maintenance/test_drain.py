@@ -14,7 +14,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
 from tests.support import direct, manifests
 from tests.support import fault_proxy as faults
-from tests.support.examples import examples
+from tests.support.examples import adapted, examples
 from tests.support.maintenance import eviction_budget, random_faults
 from tests.support.playbook import task
 from tests.support.programs import eventually
@@ -74,7 +74,7 @@ class TestBesideOthers:
         (node,) = fleet.add(1)
         fleet.pod(node, "web")
         fleet.pod(node, "driver", app="csi-attacher")
-        run = play(json.loads(json.dumps(examples("k8s_drain")).replace("node-1", node)))
+        run = play(adapted(examples("k8s_drain"), {"node-1": node}))
         assert run.returncode == 0, run.output
         assert (fleet.apps_on(node), fleet.cordoned()) == (["csi-attacher"], [])
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
-
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_taint
 from tests.support import direct
 from tests.support import fault_proxy as faults
-from tests.support.examples import examples
+from tests.support.examples import adapted, examples
 from tests.support.playbook import task
 
 
@@ -50,7 +48,7 @@ def without_nulls(value):
 class TestTaints:
     def test_examples_run(self, play, fleet):
         (node,) = fleet.add(1)
-        run = play(json.loads(json.dumps(examples("k8s_taint")).replace("node-1", node)))
+        run = play(adapted(examples("k8s_taint"), {"node-1": node}))
         keys = [[one["key"] for one in record["result"]["taints"]] for record in run.records]
         assert keys == [["dedicated"], ["retiring"], []]
 

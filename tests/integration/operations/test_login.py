@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible.openshift_auth import MODULE
@@ -12,7 +10,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._client.settings i
 from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
 from tests.support.certificates import Authority
 from tests.support.direct import call
-from tests.support.examples import documented, examples
+from tests.support.examples import adapted, documented, examples
 from tests.support.fault_proxy import answer, hang, reset
 from tests.support.loopback import LoopbackServer
 from tests.support.oauth_server import GROUP, OAuthServer
@@ -140,9 +138,7 @@ def test_examples(server, tmp_path, adapter):
 @pytest.mark.once
 def test_the_manuals_example(server, tmp_path):
     (tmp_path / "ca.crt").rename(tmp_path / "ca.pem")
-    play = json.loads(
-        json.dumps(documented("docs/openshift.md")[-1]).replace("https://api.example.com:6443", server.url)
-    )
+    play = adapted(documented("docs/openshift.md")[-1], {"https://api.example.com:6443": server.url})
     done = run_playbook(tmp_path, [{**play, "gather_facts": False, "vars": {"vaulted_password": USERS["developer"]}}])
     assert done.returncode == 0, done.output
     assert [one["result"]["changed"] for one in done.records] == [False, False, True]

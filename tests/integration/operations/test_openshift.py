@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.control_plane import ControlPlane
-from tests.support.examples import documented, examples
+from tests.support.examples import adapted, documented, examples
 from tests.support.fault_proxy import after_the_server, first, pass_on, reset
 from tests.support.manifests import WRITE_MODES, config_map, crd, manifest, secret, workload
 from tests.support.openshift_cluster import (
@@ -334,10 +334,9 @@ def test_the_manuals_examples(cluster, namespace, tmp_path, ok, live, play):
     )
     (tmp_path / "database.env").write_text("HOST=db\n")
     certificate, key = cluster.authority.issue("shop")
-    text = json.dumps(documented("docs/openshift.md")[:2]).replace('"shop"', f'"{namespace}"')
-    text = text.replace("/etc/pki/shop.crt", str(certificate)).replace("/etc/pki/shop.key", str(key))
+    ours = {'"shop"': f'"{namespace}"', "/etc/pki/shop.crt": certificate, "/etc/pki/shop.key": key}
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(play, json.loads(text))
+        running = pool.submit(play, adapted(documented("docs/openshift.md")[:2], ours))
         eventually(lambda: live("route", "web") or running.done(), "the Route")
         ingress = [{"host": "shop.example.com", "conditions": [{"type": "Admitted", "status": "True"}]}]
         cluster.open("PATCH", path_of(namespace, "route", "routes", "web/status"), {"status": {"ingress": ingress}})
