@@ -1,0 +1,18 @@
+"""A playbook written against a release keeps working. Each file in `released` is what surface.py printed for one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.surface import surface
+
+pytestmark = pytest.mark.once
+
+
+@pytest.mark.parametrize("release", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.stem)
+def test_everything_that_was_released_is_still_offered(release):
+    promised = release.read_text().splitlines()
+    assert len(promised) > 1000
+    assert sorted(set(promised) - set(surface())) == []
