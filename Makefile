@@ -43,7 +43,7 @@ ansible-lint: $(CHECK_NEEDS)
 	$(OLDEST)/ansible-lint --offline
 
 docs-lint sanity: $(CHECK_NEEDS)
-	$(OLDEST)/python -m tests.support.collection_checks $@
+	$(OLDEST)/python -m tests.support.harness.collection_checks $@
 
 molecule: $(TEST_NEEDS)
 	$(OLDEST)/molecule test --all
@@ -89,4 +89,4 @@ $(BUILD)/peers/.done: $(PINS)/peers.txt | $(BUILD)/oldest/.done
 .PRECIOUS: $(BUILD)/programs/%/.done
 $(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/installer/.done
 	@echo "Installing $* from conda-forge"
-	@$(BUILD)/installer/bin/python tests/support/install_programs.py $* $(@D) && touch $@
+	@$(BUILD)/installer/bin/python tests/support/harness/install_programs.py $* $(@D) && touch $@

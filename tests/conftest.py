@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.programs import SHARED
+from tests.support.harness.programs import SHARED
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.control_plane import ControlPlane
-from tests.support.playbook import BIN, environment
-from tests.support.programs import ROOT
-from tests.support.replay_server import ReplayServer, openshift_3_6
-from tests.support.stand_in_node import StandInNodes
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.harness.playbook import BIN, environment
+from tests.support.harness.programs import ROOT
+from tests.support.stand_ins.replay_server import ReplayServer, openshift_3_6
+from tests.support.stand_ins.stand_in_node import StandInNodes
 
 SCENES = ROOT / "docs/examples/demo"
 READABLE = {

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ..module_utils._ansible.inputs import TEXT_OF_FILE
-from ..module_utils._ansible.k8s_bundle import INPUTS, MODULE
+from ..module_utils._base.data import Json, without
+from ..module_utils._base.errors import Failure
 from ..module_utils._client.settings import public_url
-from ..module_utils._objects.data import Json, without
-from ..module_utils._objects.errors import Failure
+from ..module_utils._tasks.k8s_bundle import INPUTS, MODULE
 from ..plugin_utils import kustomize
 from ..plugin_utils.action import ClusterAction
 from ..plugin_utils.controller_files import ControllerFiles

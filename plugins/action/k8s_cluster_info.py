@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from ..module_utils._ansible.k8s_cluster_info import MODULE
+from ..module_utils._tasks.k8s_cluster_info import MODULE
 from ..plugin_utils.action import ClusterAction
 
 

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from ..module_utils._ansible.openshift_process import MODULE
+from ..module_utils._tasks.openshift_process import MODULE
 from ..plugin_utils.action import ClusterAction
 
 

@@ -10,7 +10,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._software_config.errors import Refusal
-from ..plugin_utils.software_config_documents import checked
+from ..module_utils._software_config.schema import checked
 
 
 def _as_text(document: Any) -> str | None:

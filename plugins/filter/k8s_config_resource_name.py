@@ -39,7 +39,7 @@ from typing import Any, Callable
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils._objects.data import dig
+from ..module_utils._base.data import dig
 from ..module_utils._objects.manifests import hashed_name
 from ..plugin_utils.in_process import plain
 

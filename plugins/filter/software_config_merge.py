@@ -42,7 +42,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._software_config.documents import merge
 from ..module_utils._software_config.errors import Refusal
-from ..plugin_utils.software_config_documents import plain
+from ..module_utils._software_config.schema import plain
 
 
 def software_config_merge(documents: Any) -> dict[str, Any]:

@@ -62,8 +62,8 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._ansible.k8s_lookup import MODULE
-from ..module_utils._objects.errors import Failure
+from ..module_utils._base.errors import Failure
+from ..module_utils._tasks.k8s_lookup import MODULE
 from ..plugin_utils import in_process
 from ..plugin_utils.controller_files import ControllerFiles
 

@@ -55,7 +55,7 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._objects.errors import Failure
+from ..module_utils._base.errors import Failure
 from ..plugin_utils import kustomize
 from ..plugin_utils.controller_files import ControllerFiles
 

@@ -207,8 +207,8 @@ unavailable:
   elements: str
 """
 
-from ..module_utils._ansible.k8s import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s import MODULE
 
 
 def main() -> None:

@@ -155,8 +155,8 @@ unavailable_kinds:
   sample: [Widget.example.com]
 """
 
-from ..module_utils._ansible.k8s_bundle import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_bundle import MODULE
 
 
 def main() -> None:

@@ -114,8 +114,8 @@ ignored_pods:
   elements: str
 """
 
-from ..module_utils._ansible.k8s_drain import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_drain import MODULE
 
 
 def main() -> None:

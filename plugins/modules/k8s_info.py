@@ -85,8 +85,8 @@ unavailable:
   elements: str
 """
 
-from ..module_utils._ansible.k8s_info import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_info import MODULE
 
 
 def main() -> None:

@@ -112,8 +112,8 @@ clashes:
   elements: dict
 """
 
-from ..module_utils._ansible.k8s_kind_info import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_kind_info import MODULE
 
 
 def main() -> None:

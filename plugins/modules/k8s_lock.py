@@ -120,8 +120,8 @@ renewed:
   type: bool
 """
 
-from ..module_utils._ansible.k8s_lock import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_lock import MODULE
 
 
 def main() -> None:

@@ -91,8 +91,8 @@ unavailable:
   elements: str
 """
 
-from ..module_utils._ansible.k8s_log import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_log import MODULE
 
 
 def main() -> None:

@@ -154,8 +154,8 @@ holders:
   elements: dict
 """
 
-from ..module_utils._ansible.k8s_node_claim import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_node_claim import MODULE
 
 
 def main() -> None:

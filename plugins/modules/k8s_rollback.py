@@ -101,8 +101,8 @@ unavailable:
   elements: str
 """
 
-from ..module_utils._ansible.k8s_rollback import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_rollback import MODULE
 
 
 def main() -> None:

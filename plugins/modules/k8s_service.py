@@ -89,8 +89,8 @@ duration:
   type: int
 """
 
-from ..module_utils._ansible.k8s_service import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_service import MODULE
 
 
 def main() -> None:

@@ -84,8 +84,8 @@ taints:
   elements: dict
 """
 
-from ..module_utils._ansible.k8s_taint import MODULE
 from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.k8s_taint import MODULE
 
 
 def main() -> None:

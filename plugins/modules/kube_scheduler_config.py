@@ -191,8 +191,8 @@ dest:
   type: str
 """
 
-from ..module_utils._ansible.kube_scheduler import UnloggedModule, run_config
 from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
+from ..module_utils._tasks.kube_scheduler import UnloggedModule, run_config
 
 
 def main() -> None:

@@ -148,8 +148,8 @@ version:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._ansible.kube_scheduler import run_info
 from ..module_utils._kube_scheduler.options import INFO_OPTIONS, INFO_RULES
+from ..module_utils._tasks.kube_scheduler import run_info
 
 
 def main() -> None:

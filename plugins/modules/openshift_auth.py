@@ -83,7 +83,7 @@ k8s_auth:
 """
 
 from ..module_utils._ansible.module_adapter import run_as_module
-from ..module_utils._ansible.openshift_auth import MODULE
+from ..module_utils._tasks.openshift_auth import MODULE
 
 
 def main() -> None:

@@ -101,7 +101,7 @@ unavailable:
 """
 
 from ..module_utils._ansible.module_adapter import run_as_module
-from ..module_utils._ansible.openshift_process import MODULE
+from ..module_utils._tasks.openshift_process import MODULE
 
 
 def main() -> None:

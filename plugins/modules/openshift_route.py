@@ -115,7 +115,7 @@ duration:
 """
 
 from ..module_utils._ansible.module_adapter import run_as_module
-from ..module_utils._ansible.openshift_route import MODULE
+from ..module_utils._tasks.openshift_route import MODULE
 
 
 def main() -> None:

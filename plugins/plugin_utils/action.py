@@ -11,8 +11,8 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._ansible.task import Module
-from ..module_utils._objects.data import Json
-from ..module_utils._objects.errors import Failure
+from ..module_utils._base.data import Json
+from ..module_utils._base.errors import Failure
 from . import in_process
 from .controller_files import ControllerFiles
 

@@ -11,10 +11,10 @@ from ansible.parsing.vault import is_encrypted_file
 from ansible.template import trust_as_template
 
 from ..module_utils._ansible.inputs import TEXT_OF_FILE, URL_SCHEMES
+from ..module_utils._base import documents
+from ..module_utils._base.data import Json, without
+from ..module_utils._base.errors import Failure
 from ..module_utils._client import kubeconfig
-from ..module_utils._objects import documents
-from ..module_utils._objects.data import Json, without
-from ..module_utils._objects.errors import Failure
 from .in_process import plain
 
 _DEFINITION_NAMES = ("resource_definition", "definition", "inline")

@@ -16,7 +16,7 @@ from ansible.module_utils.errors import UnsupportedError
 from ansible.utils.display import Display
 
 from ..module_utils._ansible.task import Module, Task, execute
-from ..module_utils._objects.data import Json
+from ..module_utils._base.data import Json
 
 # Newer versions of ansible-core mask no_log values themselves, wherever they are printed.
 _ANSIBLE_MASKS_SECRETS = importlib.util.find_spec("ansible.module_utils.secrets") is not None

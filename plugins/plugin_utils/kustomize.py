@@ -7,9 +7,9 @@ import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 
+from ..module_utils._base import documents
+from ..module_utils._base.errors import Failure
 from ..module_utils._client.settings import public_url
-from ..module_utils._objects import documents
-from ..module_utils._objects.errors import Failure
 
 
 def build(

@@ -13,7 +13,7 @@ from ansible.errors import AnsibleFilterError
 from ..module_utils._software_config import names
 from ..module_utils._software_config.documents import serialize
 from ..module_utils._software_config.errors import Refusal
-from .software_config_documents import checked, plain
+from ..module_utils._software_config.schema import checked, plain
 
 FileEntry = dict[str, Any]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.benchmark import capabilities, cluster_cases
 from tests.benchmark.bench import Bench
-from tests.support.control_plane import ControlPlane
+from tests.support.cluster.control_plane import ControlPlane
 
 CASES = {
     "tasks": cluster_cases.tasks,

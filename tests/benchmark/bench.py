@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import yaml
 
-from tests.support import programs
-from tests.support.manifests import config_map, workload
-from tests.support.playbook import BIN, environment
+from tests.support.cluster.manifests import config_map, workload
+from tests.support.harness import programs
+from tests.support.harness.playbook import BIN, environment
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.playbook import run_tasks
+from tests.support.harness.playbook import run_tasks
 
 HOSTS = 10_000
 ROUNDS = 3

@@ -6,8 +6,8 @@ import concurrent.futures
 import sys
 import time
 
-from tests.support import programs
-from tests.support.manifests import config_map, pod
+from tests.support.cluster.manifests import config_map, pod
+from tests.support.harness import programs
 
 OURS, THEIRS = "kindred.cluster", "kubernetes.core"
 ROUND_TRIP_SECONDS = 0.02

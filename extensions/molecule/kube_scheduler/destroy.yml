@@ -5,6 +5,6 @@
   tasks:
     - name: Stop the control plane
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.background, stop, "{{ folder }}"]
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.harness.background, stop, "{{ folder }}"]
         chdir: "{{ checkout }}"
         removes: "{{ folder }}"

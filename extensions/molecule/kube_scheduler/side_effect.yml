@@ -22,7 +22,7 @@
 
     - name: Have kubeadm write the manifest anew from its record in the cluster
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.kube_scheduler_hosts, "{{ folder }}/host"]
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.stand_ins.kube_scheduler_hosts, "{{ folder }}/host"]
         stdin: "{{ recorded.resources[0].data.ClusterConfiguration }}"
         chdir: "{{ checkout }}"
       changed_when: true

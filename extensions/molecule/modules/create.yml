@@ -5,6 +5,6 @@
   tasks:
     - name: Start a control plane
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.background, start, "{{ folder }}", "tests.support.background:cluster"]
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.harness.background, start, "{{ folder }}", "tests.support.harness.background:cluster"]
         chdir: "{{ checkout }}"
       changed_when: true

@@ -5,7 +5,7 @@
   tasks:
     - name: Start a control plane with three stand-in nodes
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.background, start, "{{ folder }}", "tests.support.background:cluster"]
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.harness.background, start, "{{ folder }}", "tests.support.harness.background:cluster"]
         chdir: "{{ checkout }}"
         creates: "{{ folder }}/ready"
 

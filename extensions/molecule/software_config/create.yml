@@ -8,9 +8,9 @@
         argv:
           - "{{ ansible_playbook_python }}"
           - -m
-          - tests.support.background
+          - tests.support.harness.background
           - start
           - "{{ folder }}"
-          - tests.support.heat_agents:scenario
+          - tests.support.judges.heat_agents:scenario
         chdir: "{{ checkout }}"
       changed_when: true

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Callable
 
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError, Unreachable
 from .._objects import hidden_fields, selectors
-from .._objects.data import Json
-from .._objects.errors import Failure
 from .._objects.manifests import Manifest
 from .._operations import read, wait
 from .._operations.batch import Item

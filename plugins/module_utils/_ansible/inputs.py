@@ -7,11 +7,12 @@ import os
 import urllib.error
 from typing import Any
 
+from .._base import documents
+from .._base.documents import Document
+from .._base.errors import Failure
 from .._client.kubeconfig import read_file
 from .._client.settings import public_url
-from .._objects import documents, manifests
-from .._objects.documents import Document
-from .._objects.errors import Failure
+from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
 from .task import Task
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ansible.module_utils.errors import AnsibleFallbackNotFound
 
+from .._base.data import Json
 from .._client.settings import Connection
-from .._objects.data import Json
 from .._objects.readiness import WantedCondition
 from .._operations.wait import Patience
 from .task import Task

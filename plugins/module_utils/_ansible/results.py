@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._base.data import Json, some
+from .._base.errors import Failure
 from .._objects import comparison, hidden_fields
-from .._objects.data import Json, some
-from .._objects.errors import Failure
 from .._operations.batch import Batch, Intent, Item
 from .._operations.changes import Action, Change
 from .task import Outcome, Task, describe

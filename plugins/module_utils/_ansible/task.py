@@ -7,12 +7,12 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import missing_required_lib
 
+from .._base.data import Json
+from .._base.errors import Failure, MissingLibrary
+from .._base.libraries import require, require_installed
 from .._client.settings import Connection
 from .._discovery.question import Policy
 from .._objects import redaction
-from .._objects.data import Json
-from .._objects.errors import Failure, MissingLibrary
-from .._objects.libraries import require, require_installed
 from .._operations.cluster import Cluster
 
 _HIGHEST = {"request_timeout": 86400, "concurrency": 1000, "write_concurrency": 1000}

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ..._client.client import MERGE_PATCH
-from ..._client.errors import ApiError
-from ..._objects import field_sets, merging
-from ..._objects.applyset import Bundle
-from ..._objects.data import Json, dig, with_metadata
-from ..._objects.errors import Failure
-from ..changes import Change
-from ..cluster import Cluster, Target
-from ..strategies import Request, ServerSideApply, Strategy
-from ..write import write
+from .._base.data import Json, dig, with_metadata
+from .._base.errors import Failure
+from .._client.client import MERGE_PATCH
+from .._client.errors import ApiError
+from .._objects import field_sets, merging
+from .._operations.changes import Change
+from .._operations.cluster import Cluster, Target
+from .._operations.strategies import Request, ServerSideApply, Strategy
+from .._operations.write import write
+from .applyset import Bundle
 from .entries import Action, Entry
 
 _STRICT = {"fieldValidation": "Strict"}

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from . import field_sets
-from .data import Json, dig
-from .errors import Failure
+from .._base.data import Json, dig
+from .._base.errors import Failure
+from .._objects import field_sets
 
 ID = "applyset.kubernetes.io/id"
 PART_OF = "applyset.kubernetes.io/part-of"

@@ -6,11 +6,11 @@ import enum
 from collections.abc import Container
 from typing import Any
 
+from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
+from .._objects.comparison import as_stored
+from .._objects.groups import is_built_in
+from .._objects.manifests import without_server_fields
 from .applyset import PART_OF, GroupKind
-from .comparison import as_stored
-from .data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
-from .groups import is_built_in
-from .manifests import without_server_fields
 
 NAMESPACE = ("", "Namespace")
 CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Optional
 
-from ..._objects.applyset import GroupKind
-from ..._objects.bundle_members import CONTAINERS, CRD, Stage, stage_of
-from ..._objects.data import Json, dig
-from ..._objects.errors import Failure
-from ..cluster import Target
-from ..wait import Patience
+from .._base.data import Json, dig
+from .._base.errors import Failure
+from .._operations.cluster import Target
+from .._operations.wait import Patience
+from .applyset import GroupKind
+from .bundle_members import CONTAINERS, CRD, Stage, stage_of
 
 # Group, kind, namespace and name: the same for every version of one object.
 Place = tuple[str, str, Optional[str], Optional[str]]

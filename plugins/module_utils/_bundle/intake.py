@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._client.errors import ApiError, Unreachable
-from ..._discovery.catalog import GroupVersion, Resource
-from ..._objects import bundle_members
-from ..._objects.applyset import ID, PART_OF, Bundle
-from ..._objects.data import dig
-from ..._objects.errors import Failure
-from ..._objects.manifests import Manifest
-from ..cluster import Cluster, NoSuchKind, Target
+from .._base.data import dig
+from .._base.errors import Failure
+from .._client.errors import ApiError, Unreachable
+from .._discovery.catalog import GroupVersion, Resource
+from .._objects.manifests import Manifest
+from .._operations.cluster import Cluster, NoSuchKind, Target
+from . import bundle_members
+from .applyset import ID, PART_OF, Bundle
 from .entries import Entry, Place
 
 _VERBS = ("get", "list", "patch", "delete")

@@ -8,16 +8,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..._client import retries
-from ..._client.errors import ApiError, Unreachable
-from ..._objects.applyset import Bundle
-from ..._objects.bundle_members import CONSULTED, CRD, NAMESPACE
-from ..._objects.data import dig, same
-from ..._objects.errors import Failure
-from ..._objects.manifests import Manifest
-from ..cluster import Cluster
-from ..validate import Validator
+from .._base.data import dig, same
+from .._base.errors import Failure
+from .._client import retries
+from .._client.errors import ApiError, Unreachable
+from .._objects.manifests import Manifest
+from .._operations.cluster import Cluster
+from .._operations.validate import Validator
 from .applying import Applier, Conflict, forecast
+from .applyset import Bundle
+from .bundle_members import CONSULTED, CRD, NAMESPACE
 from .entries import Action, Entry, Settings, is_going
 from .removal import other_users
 

@@ -13,16 +13,16 @@ import secrets
 import threading
 import time
 
-from ..._client.client import MERGE_PATCH
-from ..._client.errors import ApiError, Unreachable
-from ..._discovery.catalog import CORE, Resource
-from ..._objects.applyset import Bundle, Scope
-from ..._objects.data import Json, dig, with_metadata
-from ..._objects.errors import Failure
-from ..cluster import Cluster, Target
-from ..delete import delete
-from ..strategies import Request, Strategy
-from ..write import write
+from .._base.data import Json, dig, with_metadata
+from .._base.errors import Failure
+from .._client.client import MERGE_PATCH
+from .._client.errors import ApiError, Unreachable
+from .._discovery.catalog import CORE, Resource
+from .._operations.cluster import Cluster, Target
+from .._operations.delete import delete
+from .._operations.strategies import Request, Strategy
+from .._operations.write import write
+from .applyset import Bundle, Scope
 
 CONFIG_MAPS = Resource(CORE, "configmaps", "ConfigMap", namespaced=True)
 HELD_BY = "kindred.cluster/held-by"

@@ -6,16 +6,16 @@ import collections
 from collections.abc import Sequence
 from typing import Callable
 
-from ..._discovery import catalog
-from ..._objects import applyset
-from ..._objects.applyset import Bundle
-from ..._objects.bundle_members import CRD, NAMESPACE, Stage
-from ..._objects.data import Json, some
-from ..._objects.errors import Failure
-from .. import wait
-from ..cluster import Cluster
-from ..delete import delete
-from ..read import Selection
+from .._base.data import Json, some
+from .._base.errors import Failure
+from .._discovery import catalog
+from .._operations import wait
+from .._operations.cluster import Cluster
+from .._operations.delete import delete
+from .._operations.read import Selection
+from . import applyset
+from .applyset import Bundle
+from .bundle_members import CRD, NAMESPACE, Stage
 from .entries import Action, Entry, Settings, in_stages, is_going
 from .record import CONFIG_MAPS
 from .survey import list_if_allowed

@@ -8,18 +8,18 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..._client import retries
-from ..._client.errors import ApiError
-from ..._objects.applyset import Bundle, GroupKind, Scope, spelt
-from ..._objects.bundle_members import CRD, NAMESPACE
-from ..._objects.data import some
-from ..._objects.errors import Failure
-from ..._objects.manifests import Manifest
-from .. import changes, crds, read, wait
-from ..cluster import Cluster
-from ..delete import delete
+from .._base.data import some
+from .._base.errors import Failure
+from .._client import retries
+from .._client.errors import ApiError
+from .._objects.manifests import Manifest
+from .._operations import changes, crds, read, wait
+from .._operations.cluster import Cluster
+from .._operations.delete import delete
 from . import intake, removal
 from .applying import Applier
+from .applyset import Bundle, GroupKind, Scope, spelt
+from .bundle_members import CRD, NAMESPACE
 from .entries import Action, Entry, Settings, in_stages, is_going
 from .plan import Planner, missing_namespace
 from .record import Record

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..._client.errors import ApiError
-from ..._discovery.catalog import CORE, GroupVersion, Resource
-from ..._objects.applyset import PART_OF, Bundle, GroupKind, Scope, spelt
-from ..._objects.bundle_members import CRD
-from ..._objects.data import Json, dig
-from .. import read
-from ..cluster import Cluster, Target
-from ..read import Selection
+from .._base.data import Json, dig
+from .._client.errors import ApiError
+from .._discovery.catalog import CORE, GroupVersion, Resource
+from .._operations import read
+from .._operations.cluster import Cluster, Target
+from .._operations.read import Selection
+from .applyset import PART_OF, Bundle, GroupKind, Scope, spelt
+from .bundle_members import CRD
 from .entries import Entry, Place, is_going
 
 NAMESPACES = Resource(CORE, "namespaces", "Namespace", namespaced=False)

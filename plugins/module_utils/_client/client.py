@@ -11,8 +11,8 @@ import urllib.parse
 from collections.abc import Iterator
 from typing import Any, Callable, TypeVar
 
-from .._objects.data import Json
-from .._objects.errors import Failure
+from .._base.data import Json
+from .._base.errors import Failure
 from .._objects.redaction import Redactor
 from . import credentials, replies, retries
 from .errors import ApiError

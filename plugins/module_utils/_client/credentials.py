@@ -9,9 +9,9 @@ import subprocess
 import tempfile
 from dataclasses import dataclass, field
 
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
-from .._objects.libraries import require
+from .._base.data import Json, dig
+from .._base.errors import Failure
+from .._base.libraries import require
 from . import kubeconfig
 from .errors import Unreachable
 from .kubeconfig import Context, Entry

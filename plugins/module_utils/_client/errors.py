@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import http.client
 
-from .._objects.data import Json
-from .._objects.errors import Failure
+from .._base.data import Json
+from .._base.errors import Failure
 
 
 class ApiError(Failure):

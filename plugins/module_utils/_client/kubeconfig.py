@@ -7,9 +7,9 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._objects import documents
-from .._objects.data import Json, dig, some
-from .._objects.errors import Failure
+from .._base import documents
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
 from .kubeconfig_shapes import misfits
 
 _SECTIONS = ("cluster", "user", "context")

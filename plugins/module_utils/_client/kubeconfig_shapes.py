@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._objects.data import Json
+from .._base.data import Json
 
 # A shape is str, bool, a list of one shape, or a mapping of keys to shapes. This key stands for all others.
 _ANY_KEY = "*"

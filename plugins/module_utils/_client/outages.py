@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Iterator
 
-from .._objects.errors import Failure
+from .._base.errors import Failure
 from . import retries
 from .errors import ApiError, Interrupted
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import urllib.parse
 
-from .._objects.errors import Failure
+from .._base.errors import Failure
 
 
 def segment(text: str, what: str) -> str:

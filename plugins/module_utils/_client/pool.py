@@ -10,8 +10,8 @@ import urllib.parse
 from collections.abc import Iterator
 from typing import Any
 
-from .._objects.errors import Failure
-from .._objects.libraries import require
+from .._base.errors import Failure
+from .._base.libraries import require
 from .kubeconfig import Entry
 from .settings import Connection
 

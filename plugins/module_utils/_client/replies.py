@@ -11,8 +11,8 @@ import ssl
 from dataclasses import dataclass
 from typing import Any
 
-from .._objects.data import Json
-from .._objects.errors import Failure
+from .._base.data import Json
+from .._base.errors import Failure
 from .errors import ApiError, Interrupted, TimedOut, Unreachable
 from .settings import public_url
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from .._objects.errors import Failure
+from .._base.errors import Failure
 from .errors import ApiError, Interrupted, TimedOut
 
 TRIES_WHEN_ASKED_TO_WAIT = 10

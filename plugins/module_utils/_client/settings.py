@@ -7,8 +7,8 @@ import urllib.parse
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._objects.data import Json, without
-from .._objects.errors import Failure
+from .._base.data import Json, without
+from .._base.errors import Failure
 from . import kubeconfig
 from .kubeconfig import Context, Entry
 

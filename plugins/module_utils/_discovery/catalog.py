@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._base.data import Json, dig
 from .._client.paths import segment
-from .._objects.data import Json, dig
 
 VERSION = re.compile(r"v([0-9]{1,9})(?:(alpha|beta)([0-9]{1,9}))?")
 _CRD_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")

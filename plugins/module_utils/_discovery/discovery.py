@@ -6,12 +6,12 @@ import functools
 import operator
 import threading
 
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.client import Client
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
 from .._client.retries import asks_to_wait
-from .._objects.data import Json
-from .._objects.errors import Failure
 from . import catalog
 from .catalog import CORE, OAPI, Catalog, GroupVersion
 from .question import Question

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._objects.errors import Failure
+from .._base.errors import Failure
 from .catalog import VERSION, GroupVersion
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._objects.data import Json
+from .._base.data import Json
 from . import legacy, misses
 from .catalog import Catalog, Resource
 from .resolver import MATCHES, Candidate, Resolution, Status

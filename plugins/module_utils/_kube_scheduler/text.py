@@ -6,8 +6,8 @@ import contextlib
 import json
 from typing import Any
 
-from .._objects import documents, scalars
-from .._objects.errors import Failure
+from .._base import documents, scalars
+from .._base.errors import Failure
 from .findings import Config, SchedulerError
 
 with contextlib.suppress(ImportError):  # Only the controller reads and writes YAML, and ansible-core brings it.

@@ -9,14 +9,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .._objects import claims, locks, selectors
-from .._objects.claims import Choice, Survey, Wish
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
-from .._objects.locks import EXCLUSIVE, Record
-from . import read
-from .cluster import Cluster
+from .._base.data import Json, dig
+from .._base.errors import Failure
+from .._objects import selectors
+from .._operations import read
+from .._operations.cluster import Cluster
+from . import claims, locks
+from .claims import Choice, Survey, Wish
 from .lock import Lock, Refused, leases, server_time
+from .locks import EXCLUSIVE, Record
 
 _TRIES_WITHIN_LOCK_TTL = 3
 _LONGEST_PAUSE = 5.0

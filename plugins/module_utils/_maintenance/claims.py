@@ -9,10 +9,10 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from .data import Json, dig, some
-from .errors import Failure
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
+from .._objects.readiness import condition
 from .locks import EXCLUSIVE, Record
-from .readiness import condition
 
 ALLOCATION_LOCK = "kindred-node-allocation"
 CLAIM_PREFIX = "kindred-claim-"

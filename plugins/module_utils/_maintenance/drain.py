@@ -8,16 +8,17 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
 from .._client import retries
 from .._client.errors import ApiError
-from .._objects import drain_rules, selectors
-from .._objects.data import Json, dig, some
-from .._objects.drain_rules import Permissions, Plan, label
-from .._objects.errors import Failure
-from . import read, wait
-from .cluster import DELETE, Cluster, Target
-from .delete import delete
-from .observe import Observer
+from .._objects import selectors
+from .._operations import read, wait
+from .._operations.cluster import DELETE, Cluster, Target
+from .._operations.delete import delete
+from .._operations.observe import Observer
+from . import drain_rules
+from .drain_rules import Permissions, Plan, label
 
 # Without a timeout of the task's, a drain gets this long on top of its Pods' longest grace period.
 DEFAULT_SECONDS = 600

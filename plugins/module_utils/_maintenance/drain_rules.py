@@ -6,7 +6,7 @@ import collections
 from dataclasses import dataclass, field
 from typing import Callable
 
-from .data import Json, dig
+from .._base.data import Json, dig
 
 _DAEMON_SET = "DaemonSet-managed Pods"
 _LOCAL_STORAGE = "Pods with local storage"

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Callable
 
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError, Unreachable
 from .._client.replies import Reply
 from .._discovery.catalog import Resource
-from .._objects import locks
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._objects.locks import Entry, Record
-from .cluster import Cluster
-from .observe import Observer
-from .read import Selection
+from .._operations.cluster import Cluster
+from .._operations.observe import Observer
+from .._operations.read import Selection
+from . import locks
+from .locks import Entry, Record
 
 # A waiter keeps renewing its place in the queue, so one that was killed holds the others up no longer than this.
 PLACE_SECONDS = 15

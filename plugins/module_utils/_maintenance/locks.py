@@ -7,8 +7,8 @@ import functools
 import json
 from dataclasses import dataclass, replace
 
-from .data import Json, dig, some, with_metadata, without
-from .errors import Failure
+from .._base.data import Json, dig, some, with_metadata, without
+from .._base.errors import Failure
 
 EXCLUSIVE, SHARED = MODES = ("exclusive", "shared")
 ANNOTATION = "kindred.cluster/lock"

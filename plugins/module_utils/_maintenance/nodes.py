@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Callable
 
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.client import MERGE_PATCH
 from .._objects import comparison
-from .._objects.data import Json
-from .._objects.errors import Failure
-from . import read
-from .changes import Change
-from .cluster import PATCH, Cluster, Target
-from .strategies import Request, Strategy
-from .write import write
+from .._operations import read
+from .._operations.changes import Change
+from .._operations.cluster import PATCH, Cluster, Target
+from .._operations.strategies import Request, Strategy
+from .._operations.write import write
 
 
 class _SpecEdit(Strategy):

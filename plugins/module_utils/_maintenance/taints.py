@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .data import Json
-from .errors import Failure
+from .._base.data import Json
+from .._base.errors import Failure
 
 EFFECTS = ("NoSchedule", "NoExecute", "PreferNoSchedule")
 

@@ -6,8 +6,8 @@ import base64
 import json
 from typing import Any
 
+from .._base.data import LAST_APPLIED, Json, dig, same, without
 from . import hidden_fields, redaction
-from .data import LAST_APPLIED, Json, dig, same, without
 from .manifests import is_secret, without_server_fields
 
 _NOISE: list[hidden_fields.Path] = [("metadata", "annotations", LAST_APPLIED)]

@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .data import Json, dig
+from .._base.data import Json, dig
 
 
 def entries(body: Json | None) -> list[Json]:

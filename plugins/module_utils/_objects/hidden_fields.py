@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .errors import Failure
+from .._base.errors import Failure
 
 Path = tuple[str, ...]
 

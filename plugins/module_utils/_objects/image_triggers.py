@@ -7,7 +7,7 @@ import json
 import re
 from typing import Any
 
-from .data import Json, dig, group_of
+from .._base.data import Json, dig, group_of
 
 _ANNOTATION = "image.openshift.io/triggers"
 _FIELD_PATH = re.compile(r"""((?:\w+\.)+(?:containers|initContainers))\[\?\(@\.name==["']([^"']+)["']\)\]\.image""")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import copy
 
-from .data import Json
-from .errors import Failure
-from .libraries import require
+from .._base.data import Json
+from .._base.errors import Failure
+from .._base.libraries import require
 
 _NEEDS = {"add": "value", "remove": "path", "replace": "value", "move": "from", "copy": "from", "test": "value"}
 

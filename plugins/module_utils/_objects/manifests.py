@@ -7,9 +7,9 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .data import Json, dig, group_of, with_metadata, without
-from .documents import Document
-from .errors import Failure
+from .._base.data import Json, dig, group_of, with_metadata, without
+from .._base.documents import Document
+from .._base.errors import Failure
 
 _SERVER_SET = (
     "creationTimestamp",

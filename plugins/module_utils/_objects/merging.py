@@ -6,8 +6,8 @@ import collections
 import json
 from typing import Any
 
+from .._base.data import LAST_APPLIED, Json, dig, group_of, same, with_metadata, without
 from .comparison import as_stored
-from .data import LAST_APPLIED, Json, dig, group_of, same, with_metadata, without
 from .groups import is_built_in
 
 _CONTAINER_LISTS = ("containers", "initContainers", "ephemeralContainers")

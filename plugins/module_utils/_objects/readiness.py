@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Callable
 
-from .data import Json, dig, group_of
+from .._base.data import Json, dig, group_of
 
 
 class State(enum.Enum):

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .data import LAST_APPLIED, Json, dig, with_metadata
+from .._base.data import LAST_APPLIED, Json, dig, with_metadata
 from .hidden_fields import hide
 from .manifests import is_secret
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .data import Json, dig, group_of, nearest
+from .._base.data import Json, dig, group_of, nearest
+from .._base.libraries import require
 from .groups import is_built_in
-from .libraries import require
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")
 _OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .data import Json
-from .errors import Failure
+from .._base.data import Json
+from .._base.errors import Failure
 
 _WORD = r"[^\s,()!=<>]"
 _TERM = re.compile(

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .data import Json, dig
-from .manifests import is_secret
+from .._base.data import Json, dig
+from .._objects.manifests import is_secret
 from .template_parameters import Parameters
 from .templates import AS_JSON, AS_TEXT, as_text
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import collections
 
-from .._objects import generated_values, manifests
-from .._objects.data import Json, dig, some, with_metadata
-from .._objects.documents import Document
-from .._objects.errors import Failure
+from .._base.data import Json, dig, some, with_metadata
+from .._base.documents import Document
+from .._base.errors import Failure
+from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
-from .._objects.template_parameters import Parameters
-from .._objects.templates import Template
-from . import read
-from .cluster import READ, Cluster, NoSuchKind, Target
-from .strategies import Patch, Request
+from .._operations import read
+from .._operations.cluster import READ, Cluster, NoSuchKind, Target
+from .._operations.strategies import Patch, Request
+from . import generated_values
+from .template_parameters import Parameters
+from .templates import Template
 
 
 def manifests_of(objects: list[Json], namespace: str | None) -> list[Manifest]:

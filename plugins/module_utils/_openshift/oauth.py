@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._objects.libraries import require
-from . import replies
-from .errors import Unreachable
-from .settings import Connection, public_url
+from .._base.data import Json
+from .._base.errors import Failure
+from .._base.libraries import require
+from .._client import replies
+from .._client.errors import Unreachable
+from .._client.settings import Connection, public_url
 
 
 def log_in(connection: Connection, metadata: Json) -> Json:

@@ -7,12 +7,13 @@ import hashlib
 import re
 import time
 
-from .._client import oauth, retries
+from .._base.data import Json
+from .._base.errors import Failure
+from .._client import retries
 from .._client.errors import ApiError, TimedOut
 from .._client.settings import Connection
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .cluster import DELETE, Cluster
+from .._operations.cluster import DELETE, Cluster
+from . import oauth
 
 _HASHED = "sha256~"
 

@@ -8,8 +8,8 @@ import string
 from dataclasses import dataclass
 from typing import Callable
 
-from .data import Json, nearest, some
-from .errors import Failure
+from .._base.data import Json, nearest, some
+from .._base.errors import Failure
 
 _GENERATOR = re.compile(r"\[([a-zA-Z0-9\\-]+)\]\{([0-9]+)\}")
 _CHARACTERS = re.compile(r"\\[wdaA]|[a-zA-Z0-9]-[a-zA-Z0-9]")

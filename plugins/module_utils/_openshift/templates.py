@@ -7,10 +7,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from . import documents, scalars
-from .data import Json, dig, group_of, with_metadata, without
-from .errors import Failure
-from .manifests import Manifest
+from .._base import documents, scalars
+from .._base.data import Json, dig, group_of, with_metadata, without
+from .._base.errors import Failure
+from .._objects.manifests import Manifest
 
 AS_TEXT = re.compile(r"\$\{([a-zA-Z0-9_]+)\}")
 AS_JSON = re.compile(r"\$\{\{([a-zA-Z0-9_]+)\}\}")

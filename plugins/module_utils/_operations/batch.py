@@ -7,10 +7,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from .._objects.manifests import Manifest, without_server_fields
 from . import crds, openshift_projects, read, wait
 from .changes import Action, Change, unchanged

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from dataclasses import dataclass
 
-from .._objects.data import Json
+from .._base.data import Json
 from .cluster import Target
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Callable, TypeVar
 
+from .._base.data import Json, dig, without
+from .._base.errors import Failure
 from .._client.client import Client
 from .._client.concurrency import map_concurrently
 from .._client.settings import Connection
@@ -18,8 +20,6 @@ from .._discovery.catalog import Resource
 from .._discovery.discovery import Discovery
 from .._discovery.question import Policy, Question, ask
 from .._discovery.resolver import Status
-from .._objects.data import Json, dig, without
-from .._objects.errors import Failure
 from .._objects.manifests import Manifest, is_crd
 from .._objects.redaction import Redactor
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
+from .._base.data import Json
 from .._discovery import catalog
 from .._discovery.catalog import Resource
-from .._objects.data import Json
 from .._objects.manifests import is_crd
 from .changes import Action, Change
 from .cluster import Cluster

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client.errors import ApiError
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import settle_doubt

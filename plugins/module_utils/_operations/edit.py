@@ -7,11 +7,11 @@ import time
 from dataclasses import dataclass
 from typing import Any, Callable, Optional
 
+from .._base.data import Json, dig, same, with_metadata
+from .._base.errors import Failure
 from .._client.client import JSON_PATCH, MERGE_PATCH
 from .._client.errors import ApiError
 from .._objects import comparison, merging
-from .._objects.data import Json, dig, same, with_metadata
-from .._objects.errors import Failure
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .write import worded

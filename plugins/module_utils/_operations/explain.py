@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._objects import selectors
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from .._objects.readiness import READY, readiness
 from .cluster import Cluster
 

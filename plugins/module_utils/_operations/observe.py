@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Optional
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client import retries
 from .._client.client import Watch
 from .._client.errors import ApiError
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from . import read
 from .cluster import Cluster
 from .read import Selection

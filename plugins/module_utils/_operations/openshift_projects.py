@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._discovery import legacy
 from .._objects import comparison
-from .._objects.data import Json, dig, some
-from .._objects.errors import Failure
 from .._objects.manifests import without_server_fields
 from . import read
 from .changes import Action, Change, unchanged

@@ -7,10 +7,10 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client.errors import ApiError, TimedOut, Unreachable
 from .._discovery.catalog import Resource
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from .cluster import Cluster, Target
 
 PAGE_SIZE = 500

@@ -6,9 +6,9 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from .._base.data import Json, group_of, same
 from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
 from .._objects import comparison, merging
-from .._objects.data import Json, group_of, same
 from .._objects.groups import is_built_in
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._base.data import Json
 from .._client.errors import ApiError
 from .._discovery.catalog import GroupVersion, Resource
 from .._objects import schemas
-from .._objects.data import Json
 from .._objects.manifests import Manifest, is_crd
 from .cluster import Cluster
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Callable, Optional
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client.concurrency import map_concurrently
 from .._objects import readiness
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
 from .._objects.readiness import State, Verdict, WantedCondition
 from .cluster import Cluster, Target
 from .explain import circumstances

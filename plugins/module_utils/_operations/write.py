@@ -6,12 +6,12 @@ import random
 import time
 from dataclasses import replace
 
+from .._base.data import Json, dig, with_metadata
+from .._base.errors import Failure
 from .._client import retries
 from .._client.errors import ApiError, TimedOut
 from .._client.replies import Reply
 from .._objects import comparison, image_triggers, merging, redaction
-from .._objects.data import Json, dig, with_metadata
-from .._objects.errors import Failure
 from .._objects.manifests import is_secret, without_server_fields
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._base.data import Json, dig
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._objects import readiness, selectors
-from .._objects.data import Json, dig
-from .._objects.errors import Failure
-from . import read
-from .cluster import Cluster, Target
-from .edit import fetch
+from .._operations import read
+from .._operations.cluster import Cluster, Target
+from .._operations.edit import fetch
 
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 

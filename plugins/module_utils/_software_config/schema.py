@@ -8,10 +8,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._software_config import names
-from ..module_utils._software_config.documents import dotted
-from ..module_utils._software_config.errors import Refusal
-from ..module_utils._software_config.wanted import Wanted, read_wanted
+from . import names
+from .documents import dotted
+from .errors import Refusal
+from .wanted import Wanted, read_wanted
 
 try:
     import jsonschema

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._ansible import inputs, options
+from .._ansible.results import run_batch
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import with_metadata
+from .._base.errors import Failure
 from .._client.errors import Unreachable
 from .._objects import manifests, selectors
-from .._objects.data import with_metadata
-from .._objects.errors import Failure
 from .._objects.manifests import Manifest
 from .._operations import read, strategies
 from .._operations.batch import Intent, Item
 from .._operations.cluster import DELETE, WRITE, NoSuchKind
 from .._operations.validate import Validator
-from . import inputs, options
-from .results import run_batch
-from .task import Module, Outcome, Task
 
 OPTIONS = {
     **options.CLUSTER,

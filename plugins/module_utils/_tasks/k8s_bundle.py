@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from .._objects import applyset, bundle_members, comparison, field_sets, manifests
-from .._objects.applyset import Bundle
-from .._objects.data import Json, with_metadata
-from .._objects.errors import Failure
+from .._ansible import inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json, with_metadata
+from .._base.errors import Failure
+from .._bundle import applyset, bundle_members
+from .._bundle.applyset import Bundle
+from .._bundle.entries import Action, Entry, Settings
+from .._bundle.record import CONFIG_MAPS
+from .._bundle.run import Run
+from .._objects import comparison, field_sets, manifests
 from .._objects.manifests import Defaults, Manifest
-from .._operations.bundle.entries import Action, Entry, Settings
-from .._operations.bundle.record import CONFIG_MAPS
-from .._operations.bundle.run import Run
 from .._operations.wait import Patience
-from . import inputs, options
-from .task import Module, Outcome, Task
 
 INPUTS = ("resource_definition", "src", "template", "kustomize")
 OPTIONS = {

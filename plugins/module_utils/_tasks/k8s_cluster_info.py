@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from .._ansible import options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.libraries import require
 from .._client.errors import ApiError
 from .._client.settings import public_url
 from .._discovery import legacy
-from .._objects.data import Json
-from .._objects.libraries import require
 from .._operations.cluster import Cluster
-from . import options
-from .task import Module, Outcome, Task
 
 OPTIONS = {**options.CLUSTER, "invalidate_cache": {"type": "bool", "default": True}}
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from .._objects.data import Json, dig, some
-from .._objects.drain_rules import Permissions, Plan, label
-from .._objects.errors import Failure
-from .._operations import nodes
+from .._ansible import options, results
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
+from .._maintenance import nodes
+from .._maintenance.drain import Drain, Manner
+from .._maintenance.drain_rules import Permissions, Plan, label
 from .._operations.changes import Change
-from .._operations.drain import Drain, Manner
-from . import options, results
-from .task import Module, Outcome, Task
 
 _DELETE_OPTIONS: Json = {
     "force": {"type": "bool", "default": False},

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from .._ansible import options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._discovery.catalog import Resource
 from .._objects import hidden_fields
-from .._objects.data import Json
-from .._objects.errors import Failure
 from .._operations import read, wait
 from .._operations.cluster import Cluster, NoSuchKind
-from . import options
-from .task import Module, Outcome, Task
 
 OPTIONS = {
     **options.CLUSTER,

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from .._ansible import edits, inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._objects import json_patch
-from .._objects.data import Json
-from .._objects.errors import Failure
 from .._operations import wait
 from .._operations.batch import Item
 from .._operations.cluster import Target
 from .._operations.edit import Edit, edit
-from . import edits, inputs, options
-from .task import Module, Outcome, Task
 
 OPTIONS = {
     **options.CLUSTER,

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from .._ansible import inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
 from .._discovery import report
 from .._discovery.catalog import Catalog
 from .._discovery.clashes import clashes
 from .._discovery.question import ask
 from .._discovery.resolver import CHOSEN, Candidate, Resolution, Status
-from .._objects.data import Json
 from .._operations.cluster import READ, WRITE, Cluster
-from . import inputs, options
-from .task import Module, Outcome, Task
 
 _VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
 OPTIONS = {**options.CLUSTER, **options.KIND, **options.DEFINITION, "verb": {"type": "str", "choices": _VERBS}}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from .._objects import locks
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._operations.lock import Lock, Transition
-from . import options
-from .task import Module, Outcome, Task
+from .._ansible import options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
+from .._maintenance import locks
+from .._maintenance.lock import Lock, Transition
 
 # Not the context's namespace: runs whose contexts differ would then pass each other unseen.
 HOLDER: Json = {

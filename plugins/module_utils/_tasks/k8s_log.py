@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from .._ansible import inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
 from .._objects import selectors
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._operations import logs
 from .._operations.cluster import READ, Target
-from . import inputs, options
-from .task import Module, Outcome, Task
+from .._pods import logs
 
 OPTIONS = {
     **options.CLUSTER,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._objects.errors import Failure
-from . import inputs, options
+from .._ansible import inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.errors import Failure
 from .k8s_cluster_info import server_versions
 from .k8s_info import find, select
-from .task import Module, Outcome, Task
 
 OPTIONS = {
     **options.CLUSTER,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from .._objects import locks
-from .._objects.claims import Budget, Wish
-from .._objects.data import Json, some
-from .._objects.errors import Failure
-from .._operations.claim import Claims, Timing
-from . import k8s_lock, options
-from .task import Module, Outcome, Task
+from .._ansible import options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json, some
+from .._base.errors import Failure
+from .._maintenance import locks
+from .._maintenance.claim import Claims, Timing
+from .._maintenance.claims import Budget, Wish
+from . import k8s_lock
 
 OPTIONS = {
     **options.CLUSTER,

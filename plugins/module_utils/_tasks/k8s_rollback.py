@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._operations import read, rollback, wait
+from .._ansible import edits, inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
+from .._operations import read, wait
 from .._operations.batch import Item
 from .._operations.cluster import PATCH, Target
 from .._operations.edit import edit
-from . import edits, inputs, options
-from .task import Module, Outcome, Task
+from .._workloads import rollback
 
 OPTIONS = {
     **options.CLUSTER,

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from .._objects.errors import Failure
-from .._operations import scale
+from .._ansible import edits, inputs, options
+from .._ansible.task import Module, Outcome, Task
+from .._base.errors import Failure
 from .._operations.batch import Item
 from .._operations.cluster import Target
 from .._operations.wait import Patience
-from . import edits, inputs, options
-from .task import Module, Outcome, Task
+from .._workloads import scale
 
 OPTIONS = {
     **options.CLUSTER,

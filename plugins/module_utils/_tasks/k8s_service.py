@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from .._ansible import inputs, options
+from .._ansible.results import run_batch
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json, dig, group_of, with_metadata
+from .._base.documents import Document
+from .._base.errors import Failure
 from .._objects import manifests
-from .._objects.data import Json, dig, group_of, with_metadata
-from .._objects.documents import Document
-from .._objects.errors import Failure
 from .._objects.manifests import Defaults, Manifest
 from .._operations import strategies
 from .._operations.batch import Intent, Item
-from . import inputs, options
-from .results import run_batch
-from .task import Module, Outcome, Task
 
 OPTIONS = {
     **options.CLUSTER,

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._objects import taints
-from .._objects.data import Json, dig
-from .._operations import nodes
-from . import options, results
-from .task import Module, Outcome, Task
+from .._ansible import options, results
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json, dig
+from .._maintenance import nodes, taints
 
 _TAINT = {
     "key": {"type": "str", "no_log": False},

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from .._ansible.task import Outcome, Task
 from .._discovery import legacy
 from .._operations.cluster import Cluster, NoSuchKind
-from .task import Outcome, Task
 
 
 def api_version(cluster: Cluster, kind: str) -> str:

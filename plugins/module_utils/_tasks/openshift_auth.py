@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import fields
 
+from .._ansible import options
+from .._ansible.task import Module, Outcome, Task
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._client.settings import Connection
-from .._objects.data import Json
-from .._objects.errors import Failure
-from .._operations import openshift_sessions
-from . import openshift, options
-from .task import Module, Outcome, Task
+from .._openshift import sessions
+from . import openshift
 
 OPTIONS = {**options.CLUSTER, "state": {"type": "str", "default": "present", "choices": ["present", "absent"]}}
 # A play's module_defaults may give these to every module of the group. They are not who logs in or out.
@@ -43,7 +44,7 @@ def _log_in(task: Task) -> Outcome:
     task.redactor.learn(given["password"])
     _connect_with(task, None)
     connection = Connection(**{one.name: given[one.name] for one in fields(Connection)})
-    token = openshift_sessions.log_in(task.cluster, connection)
+    token = sessions.log_in(task.cluster, connection)
     session: Json = {
         **{name: given[name] for name in ("host", "username", "ca_cert")},
         "validate_certs": given["validate_certs"] is not False,
@@ -54,12 +55,10 @@ def _log_in(task: Task) -> Outcome:
 
 def _log_out(task: Task) -> Outcome:
     token = task.options["api_key"].strip().removeprefix("Bearer ")
-    name = openshift_sessions.object_name(token)
+    name = sessions.object_name(token)
     _connect_with(task, token)
     try:
-        revoked = openshift_sessions.log_out(
-            task.cluster, openshift.api_version(task.cluster, "OAuthAccessToken"), name
-        )
+        revoked = sessions.log_out(task.cluster, openshift.api_version(task.cluster, "OAuthAccessToken"), name)
     except ApiError as error:
         if error.status != 401:
             raise

@@ -6,20 +6,23 @@ import json
 import os
 from dataclasses import replace
 
+from .._ansible import inputs, options
+from .._ansible.results import run_batch
+from .._ansible.task import Module, Outcome, Task
+from .._base import documents
+from .._base.data import Json, dig, some
+from .._base.errors import Failure
 from .._client.kubeconfig import read_file
 from .._discovery import legacy
-from .._objects import documents, manifests, template_parameters, templates
-from .._objects.data import Json, dig, some
-from .._objects.errors import Failure
+from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
-from .._objects.templates import Template
+from .._openshift import template_parameters, templates
+from .._openshift.live_values import LiveValues, manifests_of
+from .._openshift.templates import Template
 from .._operations.batch import Intent, Item
 from .._operations.cluster import READ
 from .._operations.edit import fetch
-from .._operations.openshift_templates import LiveValues, manifests_of
-from . import inputs, openshift, options
-from .results import run_batch
-from .task import Module, Outcome, Task
+from . import openshift
 
 OPTIONS = {
     **options.CLUSTER,

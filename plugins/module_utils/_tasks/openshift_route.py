@@ -6,17 +6,18 @@ import os
 import re
 from typing import Any
 
+from .._ansible import options
+from .._ansible.results import run_batch
+from .._ansible.task import Module, Outcome, Task
+from .._base import documents
+from .._base.data import Json
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._client.kubeconfig import read_file
-from .._objects import documents
-from .._objects.data import Json
-from .._objects.errors import Failure
 from .._objects.manifests import Manifest
 from .._operations import read, strategies
 from .._operations.batch import Intent, Item
-from . import openshift, options
-from .results import run_batch
-from .task import Module, Outcome, Task
+from . import openshift
 
 _PEM_FIELDS = {
     "ca_certificate": "caCertificate",

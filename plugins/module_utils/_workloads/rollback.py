@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .._base.data import LAST_APPLIED, Json, dig, same, some, with_metadata, without
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._discovery.catalog import Resource
 from .._objects import selectors
-from .._objects.data import LAST_APPLIED, Json, dig, same, some, with_metadata, without
-from .._objects.errors import Failure
-from . import read
-from .cluster import Cluster, Target
-from .edit import Edit
+from .._operations import read
+from .._operations.cluster import Cluster, Target
+from .._operations.edit import Edit
 
 _KINDS = ("Deployment", "DaemonSet", "StatefulSet")
 _REVISION = "deployment.kubernetes.io/revision"

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from .._base.data import Json, dig, without
+from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._objects import readiness
-from .._objects.data import Json, dig, without
-from .._objects.errors import Failure
 from .._objects.readiness import Verdict
-from .changes import Change
-from .cluster import Cluster, Target
-from .edit import Edit, edit, fetch
-from .wait import Goal
+from .._operations.changes import Change
+from .._operations.cluster import Cluster, Target
+from .._operations.edit import Edit, edit, fetch
+from .._operations.wait import Goal
 
 _GROUPS_THAT_COUNT_READY_PODS = ("", "apps", "extensions", "apps.openshift.io")
 

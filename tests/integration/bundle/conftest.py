@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import pytest
 
-from tests.support.bundles import Driver
-from tests.support.control_plane import ControlPlane
+from tests.support.cluster.bundles import Driver
+from tests.support.cluster.control_plane import ControlPlane
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ import threading
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support import bundles, programs
-from tests.support.bundles import RBAC, Driver, actions, removed
-from tests.support.fault_proxy import answer, pass_on
-from tests.support.manifests import CRDS, config_map, crd, job, manifest, secret, workload
+from tests.support.cluster import bundles
+from tests.support.cluster.bundles import RBAC, Driver, actions, removed
+from tests.support.cluster.fault_proxy import answer, pass_on
+from tests.support.cluster.manifests import CRDS, config_map, crd, job, manifest, secret, workload
+from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
 DEPLOYMENT = ("web", "deployments", "apps/v1")

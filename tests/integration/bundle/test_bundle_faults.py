@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle import record
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from ansible_collections.kindred.cluster.plugins.module_utils._operations.bundle import record
-from tests.support import bundles, programs
-from tests.support.bundles import HELD_BY, HELD_UNTIL, KINDS, Driver, actions
-from tests.support.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
-from tests.support.manifests import CRDS, config_map, crd, manifest, secret, workload
+from tests.support.cluster import bundles
+from tests.support.cluster.bundles import HELD_BY, HELD_UNTIL, KINDS, Driver, actions
+from tests.support.cluster.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
+from tests.support.cluster.manifests import CRDS, config_map, crd, manifest, secret, workload
+from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
 RECORD = "kindred-bundle-app"

@@ -9,12 +9,12 @@ import random
 import pytest
 import yaml
 
-from tests.support import bundles
-from tests.support.bundles import Driver, actions, removed
-from tests.support.examples import adapted, documented, examples
-from tests.support.manifests import CRDS, config_map, secret
-from tests.support.playbook import task
-from tests.support.programs import ROOT
+from tests.support.cluster import bundles
+from tests.support.cluster.bundles import Driver, actions, removed
+from tests.support.cluster.manifests import CRDS, config_map, secret
+from tests.support.harness.examples import adapted, documented, examples
+from tests.support.harness.playbook import task
+from tests.support.harness.programs import ROOT
 
 
 def test_an_operators_life(cluster, play, tmp_path):

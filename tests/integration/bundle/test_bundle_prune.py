@@ -8,10 +8,20 @@ import subprocess
 
 import pytest
 
-from tests.support import bundles, programs
-from tests.support.bundles import KINDS, PART_OF, Driver, actions
-from tests.support.fault_proxy import first, pass_on
-from tests.support.manifests import CRDS, broken_api_service, config_map, crd, install_crds, manifest, secret, workload
+from tests.support.cluster import bundles
+from tests.support.cluster.bundles import KINDS, PART_OF, Driver, actions
+from tests.support.cluster.fault_proxy import first, pass_on
+from tests.support.cluster.manifests import (
+    CRDS,
+    broken_api_service,
+    config_map,
+    crd,
+    install_crds,
+    manifest,
+    secret,
+    workload,
+)
+from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
 ALL = ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"]

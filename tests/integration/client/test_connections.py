@@ -9,13 +9,14 @@ import sys
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s
 from ansible_collections.kindred.cluster.plugins.module_utils._client import settings
-from tests.support import fault_proxy, programs
-from tests.support.direct import call
-from tests.support.loopback import LoopbackServer
-from tests.support.manifests import config_map
-from tests.support.playbook import task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
+from tests.support.cluster import fault_proxy
+from tests.support.cluster.manifests import config_map
+from tests.support.harness import programs
+from tests.support.harness.direct import call
+from tests.support.harness.playbook import task
+from tests.support.stand_ins.loopback import LoopbackServer
 
 REVIEW = {"definition": {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}}
 

@@ -10,9 +10,9 @@ import venv
 
 import pytest
 
-from tests.support.manifests import config_map, secret, workload
-from tests.support.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
-from tests.support.programs import BUILD, installed
+from tests.support.cluster.manifests import config_map, secret, workload
+from tests.support.harness.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
+from tests.support.harness.programs import BUILD, installed
 
 VOLATILE = ("uid", "resourceVersion", "creationTimestamp", "managedFields", "exception")
 

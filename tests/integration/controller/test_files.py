@@ -6,9 +6,9 @@ import codecs
 import json
 import subprocess
 
-from tests.support.loopback import LoopbackServer
-from tests.support.manifests import config_map, crd, install_crds
-from tests.support.playbook import BIN, task
+from tests.support.cluster.manifests import config_map, crd, install_crds
+from tests.support.harness.playbook import BIN, task
+from tests.support.stand_ins.loopback import LoopbackServer
 
 SCALARS = """\
   pitfalls: {op: =, t: 12:30, o: 0o644, old: 0644, e: 1e3, ts: 2024-01-02T03:04:05Z}

@@ -7,8 +7,8 @@ import re
 
 import pytest
 
-from tests.support.manifests import config_map, manifest, pod, secret, workload
-from tests.support.playbook import task
+from tests.support.cluster.manifests import config_map, manifest, pod, secret, workload
+from tests.support.harness.playbook import task
 
 pytestmark = pytest.mark.once
 

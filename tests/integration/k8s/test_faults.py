@@ -7,12 +7,12 @@ import random
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s, k8s_info
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support.direct import call
-from tests.support.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
-from tests.support.manifests import WRITE_MODES, config_map
-from tests.support.playbook import task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s, k8s_info
+from tests.support.cluster.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
+from tests.support.cluster.manifests import WRITE_MODES, config_map
+from tests.support.harness.direct import call
+from tests.support.harness.playbook import task
 
 LOST_REPLIES = {
     "reset": after_the_server(reset),

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_info
 from ansible_collections.kindred.cluster.plugins.module_utils._operations import read
-from tests.support import fault_proxy
-from tests.support.direct import call
-from tests.support.manifests import config_map
-from tests.support.playbook import task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_info
+from tests.support.cluster import fault_proxy
+from tests.support.cluster.manifests import config_map
+from tests.support.harness.direct import call
+from tests.support.harness.playbook import task
 
 
 def debug(name, expression):

@@ -7,22 +7,23 @@ import time
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import (
+from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
+from ansible_collections.kindred.cluster.plugins.module_utils._client.client import Client
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance import lock as locking
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import (
     k8s,
     k8s_bundle,
     k8s_drain,
     k8s_lock,
     k8s_node_claim,
 )
-from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from ansible_collections.kindred.cluster.plugins.module_utils._client.client import Client
-from ansible_collections.kindred.cluster.plugins.module_utils._operations import lock as locking
-from tests.support import maintenance, programs
-from tests.support.control_plane import ControlPlane
-from tests.support.direct import call
-from tests.support.manifests import config_map, pod
-from tests.support.playbook import run_tasks, task
-from tests.support.stand_in_node import node_manifest
+from tests.support.cluster import maintenance
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.manifests import config_map, pod
+from tests.support.harness import programs
+from tests.support.harness.direct import call
+from tests.support.harness.playbook import run_tasks, task
+from tests.support.stand_ins.stand_in_node import node_manifest
 
 pytestmark = pytest.mark.once
 PODS = "/api/v1/namespaces/default/pods"

@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s
-from tests.support.direct import call
-from tests.support.manifests import WRITE_MODES, config_map, secret
-from tests.support.playbook import task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
+from tests.support.cluster.manifests import WRITE_MODES, config_map, secret
+from tests.support.harness.direct import call
+from tests.support.harness.playbook import task
 
 
 def encoded(text):

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from tests.support.manifests import config_map, crd, job, manifest, secret, workload
-from tests.support.playbook import task
+from tests.support.cluster.manifests import config_map, crd, job, manifest, secret, workload
+from tests.support.harness.playbook import task
 
 STRICT = {"validate": {"fail_on_error": True}}
 

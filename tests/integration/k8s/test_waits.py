@@ -4,9 +4,10 @@ import concurrent.futures
 
 import pytest
 
-from tests.support import fault_proxy, programs
-from tests.support.manifests import config_map, crd, install_crds, job, manifest, pod, workload
-from tests.support.playbook import task
+from tests.support.cluster import fault_proxy
+from tests.support.cluster.manifests import config_map, crd, install_crds, job, manifest, pod, workload
+from tests.support.harness import programs
+from tests.support.harness.playbook import task
 
 
 def waits(name, definition, **options):

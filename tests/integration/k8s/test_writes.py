@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.support import programs
-from tests.support.fault_proxy import answer
-from tests.support.manifests import WRITE_MODES, config_map, crd, job, manifest, workload
-from tests.support.playbook import task
+from tests.support.cluster.fault_proxy import answer
+from tests.support.cluster.manifests import WRITE_MODES, config_map, crd, job, manifest, workload
+from tests.support.harness import programs
+from tests.support.harness.playbook import task
 
 
 def names(cluster, namespace, plural="configmaps"):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pytest
 
-from tests.support.manifests import manifest
-from tests.support.playbook import run_tasks, task
-from tests.support.replay_server import ReplayServer, openshift_3_6
+from tests.support.cluster.manifests import manifest
+from tests.support.harness.playbook import run_tasks, task
+from tests.support.stand_ins.replay_server import ReplayServer, openshift_3_6
 
 
 def create(server, kind, **options):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import pytest
 
-from tests.support import programs
-from tests.support.control_plane import ControlPlane
-from tests.support.fault_proxy import FaultProxy
-from tests.support.manifests import CRDS, broken_api_service, config_map, crd, install_crds, manifest
-from tests.support.playbook import IN_PROCESS, MODULE, run_tasks, task
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.fault_proxy import FaultProxy
+from tests.support.cluster.manifests import CRDS, broken_api_service, config_map, crd, install_crds, manifest
+from tests.support.harness import programs
+from tests.support.harness.playbook import IN_PROCESS, MODULE, run_tasks, task
 
 KNATIVE, OLM = "messaging.knative.dev", "operators.coreos.com"
 ORDERS = {"namespace": "default", "name": "orders"}

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tests.support.control_plane import ControlPlane
-from tests.support.kube_scheduler_hosts import Nodes, role_play
-from tests.support.playbook import run_playbook
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.harness.playbook import run_playbook
+from tests.support.stand_ins.kube_scheduler_hosts import Nodes, role_play
 
 
 @pytest.fixture(scope="module")

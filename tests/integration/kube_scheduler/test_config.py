@@ -8,9 +8,9 @@ import json
 import pytest
 import yaml
 
-from tests.support import programs
-from tests.support.kube_scheduler_configs import HEADER
-from tests.support.playbook import run_tasks, task
+from tests.support.harness import programs
+from tests.support.harness.playbook import run_tasks, task
+from tests.support.judges.kube_scheduler_configs import HEADER
 
 PACK = [{"name": "default-scheduler", "preset": "binpack"}]
 KEY, NEW_KEY = (base64.b64encode(key).decode() for key in (b"a private key", b"another one"))

@@ -9,11 +9,11 @@ import yaml
 
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler import build, check
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.release import Release
-from tests.support import programs
-from tests.support.examples import examples
-from tests.support.kube_scheduler_configs import HEADER, sound
-from tests.support.kube_scheduler_hosts import ServiceHost, placement
-from tests.support.playbook import run_tasks, task
+from tests.support.harness import programs
+from tests.support.harness.examples import examples
+from tests.support.harness.playbook import run_tasks, task
+from tests.support.judges.kube_scheduler_configs import HEADER, sound
+from tests.support.stand_ins.kube_scheduler_hosts import ServiceHost, placement
 
 MOST_ALLOCATED = [{"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}}]
 PROFILES = [

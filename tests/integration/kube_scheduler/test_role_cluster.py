@@ -6,10 +6,10 @@ import json
 
 import pytest
 
-from tests.support.examples import yaml_blocks
-from tests.support.kube_scheduler_cluster import OpenShiftOperator, SchedulerPods
-from tests.support.kube_scheduler_hosts import placement
-from tests.support.playbook import run_tasks
+from tests.support.harness.examples import yaml_blocks
+from tests.support.harness.playbook import run_tasks
+from tests.support.stand_ins.kube_scheduler_cluster import OpenShiftOperator, SchedulerPods
+from tests.support.stand_ins.kube_scheduler_hosts import placement
 
 NAMESPACE = "/api/v1/namespaces/scheduling"
 DEPLOYMENT = "/apis/apps/v1/namespaces/scheduling/deployments/second-scheduler"

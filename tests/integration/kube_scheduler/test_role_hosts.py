@@ -9,9 +9,9 @@ import signal
 import pytest
 import yaml
 
-from tests.support import playbook, programs
-from tests.support.examples import yaml_blocks
-from tests.support.kube_scheduler_hosts import (
+from tests.support.harness import playbook, programs
+from tests.support.harness.examples import yaml_blocks
+from tests.support.stand_ins.kube_scheduler_hosts import (
     KubeadmHost,
     ServiceHost,
     kubeadm_manifest,

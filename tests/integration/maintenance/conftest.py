@@ -3,9 +3,9 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support.control_plane import ControlPlane
-from tests.support.maintenance import Fleet
-from tests.support.stand_in_node import StandInNodes
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.maintenance import Fleet
+from tests.support.stand_ins.stand_in_node import StandInNodes
 
 
 @pytest.fixture(scope="session")

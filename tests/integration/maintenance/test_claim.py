@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_node_claim
-from tests.support import direct
-from tests.support import fault_proxy as faults
-from tests.support.examples import examples
-from tests.support.maintenance import PAST, admin, entry, leases, locker, plant, random_faults, stored
-from tests.support.playbook import task
-from tests.support.programs import eventually
-from tests.support.stand_in_node import node_manifest
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_node_claim
+from tests.support.cluster import fault_proxy as faults
+from tests.support.cluster.maintenance import PAST, admin, entry, leases, locker, plant, random_faults, stored
+from tests.support.harness import direct
+from tests.support.harness.examples import examples
+from tests.support.harness.playbook import task
+from tests.support.harness.programs import eventually
+from tests.support.stand_ins.stand_in_node import node_manifest
 
 ALLOCATION = "kindred-node-allocation"
 

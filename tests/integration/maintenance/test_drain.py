@@ -10,14 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_drain
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
-from tests.support import direct, manifests
-from tests.support import fault_proxy as faults
-from tests.support.examples import adapted, examples
-from tests.support.maintenance import eviction_budget, random_faults
-from tests.support.playbook import task
-from tests.support.programs import eventually
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_drain
+from tests.support.cluster import fault_proxy as faults
+from tests.support.cluster import manifests
+from tests.support.cluster.maintenance import eviction_budget, random_faults
+from tests.support.harness import direct
+from tests.support.harness.examples import adapted, examples
+from tests.support.harness.playbook import task
+from tests.support.harness.programs import eventually
 
 ALL = {"force": True, "ignore_daemonsets": True, "delete_emptydir_data": True}
 SCRATCH = [{"name": "scratch", "emptyDir": {}}]

@@ -11,9 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import fault_proxy as faults
-from tests.support.examples import documented, examples
-from tests.support.maintenance import (
+from tests.support.cluster import fault_proxy as faults
+from tests.support.cluster.maintenance import (
     FAR,
     PAST,
     admin,
@@ -25,8 +24,9 @@ from tests.support.maintenance import (
     random_faults,
     stored,
 )
-from tests.support.playbook import run_playbook, task
-from tests.support.programs import eventually
+from tests.support.harness.examples import documented, examples
+from tests.support.harness.playbook import run_playbook, task
+from tests.support.harness.programs import eventually
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_node_claim
-from tests.support import direct, programs
-from tests.support import fault_proxy as faults
-from tests.support.maintenance import admin, leases, stored
-from tests.support.playbook import BIN, environment, task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_node_claim
+from tests.support.cluster import fault_proxy as faults
+from tests.support.cluster.maintenance import admin, leases, stored
+from tests.support.harness import direct, programs
+from tests.support.harness.playbook import BIN, environment, task
 
 pytestmark = pytest.mark.once
 ALLOCATION = "kindred-node-allocation"
@@ -25,7 +25,16 @@ ALLOCATION = "kindred-node-allocation"
 
 def test_sixteen_processes_never_overlap_with_a_writer(cluster, namespace, tmp_path):
     log = tmp_path / "log"
-    command = [sys.executable, "-m", "tests.support.lock_race", json.dumps(admin(cluster)), namespace, log, "16", "32"]
+    command = [
+        sys.executable,
+        "-m",
+        "tests.support.cluster.lock_race",
+        json.dumps(admin(cluster)),
+        namespace,
+        log,
+        "16",
+        "32",
+    ]
     env = {**os.environ, "PYTHONPATH": str(programs.BUILD / "collections")}
     subprocess.run(command, cwd=programs.ROOT, env=env, timeout=900, check=True)
     inside, grants, most_readers = {}, 0, 0

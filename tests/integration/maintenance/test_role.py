@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
-from tests.support.examples import documented
-from tests.support.fault_proxy import first as first_requests
-from tests.support.fault_proxy import reset
-from tests.support.maintenance import admin, eviction_budget
-from tests.support.playbook import run_playbook
+from tests.support.cluster.fault_proxy import first as first_requests
+from tests.support.cluster.fault_proxy import reset
+from tests.support.cluster.maintenance import admin, eviction_budget
+from tests.support.harness.examples import documented
+from tests.support.harness.playbook import run_playbook
 
 ROLE = "kindred.cluster.node_maintenance"
 WORK = {"name": "work", "ansible.builtin.debug": {"msg": "at work"}}

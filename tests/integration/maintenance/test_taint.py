@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_taint
-from tests.support import direct
-from tests.support import fault_proxy as faults
-from tests.support.examples import adapted, examples
-from tests.support.playbook import task
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_taint
+from tests.support.cluster import fault_proxy as faults
+from tests.support.harness import direct
+from tests.support.harness.examples import adapted, examples
+from tests.support.harness.playbook import task
 
 
 def taint(key, effect="NoSchedule", **more):

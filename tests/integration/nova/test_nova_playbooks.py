@@ -8,11 +8,11 @@ import re
 import pytest
 import yaml
 
-from tests.support import stand_in_systemctl
-from tests.support.examples import documented, examples
-from tests.support.nova import ask_nova, loading
-from tests.support.playbook import run_tasks, task
-from tests.support.programs import ROOT, program
+from tests.support.harness.examples import documented, examples
+from tests.support.harness.playbook import run_tasks, task
+from tests.support.harness.programs import ROOT, program
+from tests.support.judges.nova import ask_nova, loading
+from tests.support.stand_ins import stand_in_systemctl
 
 DEPLOY = "Check the settings, write them and restart the scheduler"
 REPORT = "Report the filters that run on a rebuild"

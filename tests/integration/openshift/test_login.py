@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible.openshift_auth import MODULE
-from ansible_collections.kindred.cluster.plugins.module_utils._client import oauth
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._client.settings import Connection
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
-from tests.support.certificates import Authority
-from tests.support.direct import call
-from tests.support.examples import adapted, documented, examples
-from tests.support.fault_proxy import answer, hang, reset
-from tests.support.loopback import LoopbackServer
-from tests.support.oauth_server import GROUP, OAuthServer
-from tests.support.playbook import run_playbook, run_tasks, task
+from ansible_collections.kindred.cluster.plugins.module_utils._openshift import oauth
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks.openshift_auth import MODULE
+from tests.support.cluster.certificates import Authority
+from tests.support.cluster.fault_proxy import answer, hang, reset
+from tests.support.harness.direct import call
+from tests.support.harness.examples import adapted, documented, examples
+from tests.support.harness.playbook import run_playbook, run_tasks, task
+from tests.support.stand_ins.loopback import LoopbackServer
+from tests.support.stand_ins.oauth_server import GROUP, OAuthServer
 
 USERS = {"developer": "open:sesame", "zoë": "pässwörd ☃"}
 DEVELOPER = {"username": "developer", "password": USERS["developer"]}

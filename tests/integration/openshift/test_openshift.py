@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.control_plane import ControlPlane
-from tests.support.examples import adapted, documented, examples
-from tests.support.fault_proxy import after_the_server, first, pass_on, reset
-from tests.support.manifests import WRITE_MODES, config_map, crd, manifest, secret, workload
-from tests.support.openshift_cluster import (
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.fault_proxy import after_the_server, first, pass_on, reset
+from tests.support.cluster.manifests import WRITE_MODES, config_map, crd, manifest, secret, workload
+from tests.support.harness.examples import adapted, documented, examples
+from tests.support.harness.playbook import BIN, MODULE, environment, task
+from tests.support.harness.programs import eventually
+from tests.support.stand_ins.openshift_cluster import (
     answer_project_request,
     deployment_config,
     generated,
@@ -21,9 +23,7 @@ from tests.support.openshift_cluster import (
     install_openshift_kinds,
     template,
 )
-from tests.support.playbook import BIN, MODULE, environment, task
-from tests.support.programs import eventually
-from tests.support.replay_server import ReplayServer
+from tests.support.stand_ins.replay_server import ReplayServer
 
 DATABASE = template(
     [

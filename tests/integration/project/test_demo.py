@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import programs
+from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
 

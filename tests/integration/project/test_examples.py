@@ -7,9 +7,9 @@ import re
 import pytest
 import yaml
 
-from tests.support.examples import documented, examples
-from tests.support.manifests import config_map
-from tests.support.programs import ROOT
+from tests.support.cluster.manifests import config_map
+from tests.support.harness.examples import documented, examples
+from tests.support.harness.programs import ROOT
 
 PLUGINS = [
     "k8s",

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.support.collection_checks import copy_collection
-from tests.support.manifests import config_map
-from tests.support.playbook import BIN, environment, task
+from tests.support.cluster.manifests import config_map
+from tests.support.harness.collection_checks import copy_collection
+from tests.support.harness.playbook import BIN, environment, task
 
 
 @pytest.mark.parametrize("source", ["package", "git"])

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import pytest
 
-from tests.support.control_plane import ControlPlane
-from tests.support.manifests import pod
-from tests.support.programs import eventually
-from tests.support.stand_in_node import StandInNodes
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.manifests import pod
+from tests.support.harness.programs import eventually
+from tests.support.stand_ins.stand_in_node import StandInNodes
 
 PODS = "/api/v1/namespaces/default/pods"
 

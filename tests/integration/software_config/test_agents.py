@@ -8,8 +8,19 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import info, layout
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config.wanted import read_wanted
-from tests.support.heat_agents import collect, deployment_names, render, stand_in_heat
-from tests.support.heat_hosts import BACKUPS, BOOT, BOOT_PATHS, FROM_HEAT, HOOKS, LOCAL, WEB, at, faulty_host, lay
+from tests.support.judges.heat_agents import collect, deployment_names, render, stand_in_heat
+from tests.support.stand_ins.heat_hosts import (
+    BACKUPS,
+    BOOT,
+    BOOT_PATHS,
+    FROM_HEAT,
+    HOOKS,
+    LOCAL,
+    WEB,
+    at,
+    faulty_host,
+    lay,
+)
 
 pytestmark = pytest.mark.once
 

@@ -6,10 +6,10 @@ import json
 import os
 import subprocess
 
-from tests.support.examples import documented, examples
-from tests.support.heat_hosts import BOOT, BOOT_PATHS, LOCAL, SECRET, at, document, faulty_host, lay, state
-from tests.support.playbook import BIN, environment, run_tasks, task
-from tests.support.programs import program
+from tests.support.harness.examples import documented, examples
+from tests.support.harness.playbook import BIN, environment, run_tasks, task
+from tests.support.harness.programs import program
+from tests.support.stand_ins.heat_hosts import BOOT, BOOT_PATHS, LOCAL, SECRET, at, document, faulty_host, lay, state
 
 ROLE = "kindred.cluster.software_config"
 LAYOUT = "Lay out the boot data and the local data"

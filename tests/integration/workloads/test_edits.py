@@ -7,8 +7,8 @@ import secrets
 
 import pytest
 
-from tests.support.fault_proxy import after_the_server, answer, cut_off, first, pass_on, reset
-from tests.support.manifests import config_map, crd, install_crds, job, manifest, secret, workload
+from tests.support.cluster.fault_proxy import after_the_server, answer, cut_off, first, pass_on, reset
+from tests.support.cluster.manifests import config_map, crd, install_crds, job, manifest, secret, workload
 
 pytestmark = pytest.mark.once
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import pytest
 
-from tests.support.examples import documented, examples
-from tests.support.fault_proxy import answer, cut_off, first
-from tests.support.manifests import config_map, job, manifest, pod, workload
-from tests.support.playbook import MODULE, task
-from tests.support.stand_in_logs import StandInLogs
+from tests.support.cluster.fault_proxy import answer, cut_off, first
+from tests.support.cluster.manifests import config_map, job, manifest, pod, workload
+from tests.support.harness.examples import documented, examples
+from tests.support.harness.playbook import MODULE, task
+from tests.support.stand_ins.stand_in_logs import StandInLogs
 
 
 @pytest.fixture(scope="module")

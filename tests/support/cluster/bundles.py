@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import secrets
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible.k8s_bundle import MODULE
-from tests.support.direct import call
-from tests.support.manifests import config_map, crd, manifest, secret, workload
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks.k8s_bundle import MODULE
+from tests.support.cluster.manifests import config_map, crd, manifest, secret, workload
+from tests.support.harness.direct import call
 
 PART_OF = "applyset.kubernetes.io/part-of"
 KINDS = "applyset.kubernetes.io/contains-group-kinds"

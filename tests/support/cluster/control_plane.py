@@ -11,8 +11,8 @@ from pathlib import Path
 
 import urllib3
 
-from tests.support import programs
-from tests.support.certificates import Authority
+from tests.support.cluster.certificates import Authority
+from tests.support.harness import programs
 
 # `admin` may do all; the others start with no rights.
 USERS = ("admin", "nobody", "limited")

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import urllib3
 
-from tests.support.loopback import LoopbackServer
+from tests.support.stand_ins.loopback import LoopbackServer
 
 _PER_HOP = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding")
 

@@ -1,4 +1,4 @@
-"""Race processes for one lock: python -m tests.support.lock_race CONNECTION NAMESPACE LOG PROCESSES GRANTS_EACH
+"""Race processes for one lock: python -m tests.support.cluster.lock_race CONNECTION NAMESPACE LOG PROCESSES GRANTS_EACH
 
 Each appends a line to LOG after it has the lock and another before it lets go, so the log's order is the true one.
 """
@@ -13,9 +13,9 @@ import time
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_lock
 from ansible_collections.kindred.cluster.plugins.module_utils._ansible.task import Task
-from ansible_collections.kindred.cluster.plugins.module_utils._operations.lock import Lock
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.lock import Lock
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_lock
 
 
 def _race(options, log_path, number, grants, start):

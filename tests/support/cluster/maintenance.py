@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import random
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible import k8s_lock
-from tests.support import direct, manifests
-from tests.support import fault_proxy as faults
-from tests.support.programs import eventually
-from tests.support.stand_in_node import node_manifest
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_lock
+from tests.support.cluster import fault_proxy as faults
+from tests.support.cluster import manifests
+from tests.support.harness import direct
+from tests.support.harness.programs import eventually
+from tests.support.stand_ins.stand_in_node import node_manifest
 
 ANNOTATION = "kindred.cluster/lock"
 FAR, PAST = "2999-01-02T03:04:05Z", "2001-01-02T03:04:05Z"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tests.support import programs
+from tests.support.harness import programs
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 # The options of each way in which k8s writes.

@@ -1,7 +1,7 @@
 """Keep a context manager open in a background process, from a molecule scenario's create step to its destroy step.
 
-python -m tests.support.background start FOLDER package.module:function   # enters function(FOLDER)
-python -m tests.support.background stop FOLDER
+python -m tests.support.harness.background start FOLDER package.module:function   # enters function(FOLDER)
+python -m tests.support.harness.background stop FOLDER
 """
 
 from __future__ import annotations
@@ -17,9 +17,9 @@ import sys
 import time
 from pathlib import Path
 
-from tests.support import programs
-from tests.support.control_plane import ControlPlane
-from tests.support.stand_in_node import StandInNodes
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.harness import programs
+from tests.support.stand_ins.stand_in_node import StandInNodes
 
 # An aborted scenario never runs its destroy step.
 LIFETIME_SECONDS = 1800
@@ -46,7 +46,7 @@ def _start(folder, target):
     _stop(folder)
     folder.mkdir(parents=True)
     with open(folder / "background.log", "wb") as log:
-        command = [sys.executable, "-m", "tests.support.background", "serve", folder, target]
+        command = [sys.executable, "-m", "tests.support.harness.background", "serve", folder, target]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
     programs.eventually(lambda: (folder / "ready").exists() or process.poll() is not None, target, timeout=240)
     if process.poll() is not None:

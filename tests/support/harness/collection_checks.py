@@ -1,4 +1,4 @@
-"""The checks that need a real copy of the collection: python -m tests.support.collection_checks sanity|docs-lint."""
+"""The checks that need a real copy of the collection: python -m tests.support.harness.collection_checks sanity|docs-lint."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.playbook import BIN
-from tests.support.programs import BUILD, ROOT
+from tests.support.harness.playbook import BIN
+from tests.support.harness.programs import BUILD, ROOT
 
 # ansible-test downloads get-pip unless its cache has it. This serves in its place, with no download but pip's own.
 GET_PIP = """\

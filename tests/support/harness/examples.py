@@ -8,7 +8,7 @@ import re
 
 import yaml
 
-from tests.support.programs import ROOT
+from tests.support.harness.programs import ROOT
 
 
 def examples(*names, only_first=False):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
 
-PINS = Path(__file__).parents[1] / "requirements" / "programs.toml"
+PINS = Path(__file__).parents[2] / "requirements" / "programs.toml"
 
 
 async def install_entry(name, folder):

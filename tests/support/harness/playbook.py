@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.programs import BUILD
+from tests.support.harness.programs import BUILD
 
 BIN = Path(sys.executable).parent
 IN_PROCESS, MODULE = ADAPTERS = ("in-process", "module")

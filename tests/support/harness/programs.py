@@ -9,7 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / ".build"
 SHARED = ROOT.parent / "shared"
 _PR_SET_PDEATHSIG = 1

@@ -1,4 +1,4 @@
-"""What playbooks can name: python -m tests.support.surface prints it, one line for each promise."""
+"""What playbooks can name: python -m tests.support.harness.surface prints it, one line for each promise."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 
 import yaml
 
-from tests.support.programs import ROOT
+from tests.support.harness.programs import ROOT
 
 _PLUGIN_TYPES = ("modules", "lookup", "filter", "test", "connection")
 _PACKAGE = "ansible_collections.kindred.cluster.plugins"

@@ -1,6 +1,6 @@
 """The real os-collect-config and os-apply-config on a temporary root, with a loopback stand-in for Heat.
 
-python -m tests.support.heat_agents FOLDER NAME   # one poll of the root FOLDER/NAME; prints the outcome as JSON
+python -m tests.support.judges.heat_agents FOLDER NAME   # one poll of the root FOLDER/NAME; prints the outcome as JSON
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from tests.support.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, LOCAL, at, faulty_host
-from tests.support.programs import judge
+from tests.support.harness.programs import judge
+from tests.support.stand_ins.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, LOCAL, at, faulty_host
 
 # The agent's default collectors call a cloud's metadata address, so these are always named.
 COLLECTORS = ("heat_local", "request", "local")

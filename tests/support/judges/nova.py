@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.programs import judge
+from tests.support.harness.programs import judge
 
 OUT_OF_TREE = """\
 from nova.scheduler import filters, weights

@@ -8,9 +8,9 @@ import threading
 
 import urllib3
 
-from tests.support import programs
-from tests.support.control_plane import ApiFailure
-from tests.support.kube_scheduler_hosts import end, probe
+from tests.support.cluster.control_plane import ApiFailure
+from tests.support.harness import programs
+from tests.support.stand_ins.kube_scheduler_hosts import end, probe
 
 _ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 # In namespaces of its own the process gets the Pod's host name, and its token where client-go looks for it.

@@ -15,9 +15,9 @@ from pathlib import Path
 import urllib3
 import yaml
 
-from tests.support import programs
-from tests.support.control_plane import ControlPlane
-from tests.support.stand_in_node import StandInNodes
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.harness import programs
+from tests.support.stand_ins.stand_in_node import StandInNodes
 
 NODES = ("node-1", "node-2", "node-3")
 _SYSTEMCTL = """#!/bin/sh

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ssl
 
-from tests.support.loopback import LoopbackServer
+from tests.support.stand_ins.loopback import LoopbackServer
 
 
 class TlsServer(LoopbackServer):

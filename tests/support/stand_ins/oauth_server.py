@@ -10,7 +10,7 @@ import hashlib
 import secrets
 import urllib.parse
 
-from tests.support.loopback_tls import TlsServer
+from tests.support.stand_ins.loopback_tls import TlsServer
 
 CLIENT = "openshift-challenging-client"
 GROUP = "/apis/oauth.openshift.io/v1"

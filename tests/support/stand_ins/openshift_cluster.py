@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from tests.support.fault_proxy import reset
-from tests.support.manifests import crd, install_crds, manifest, pod_template
-from tests.support.programs import eventually
+from tests.support.cluster.fault_proxy import reset
+from tests.support.cluster.manifests import crd, install_crds, manifest, pod_template
+from tests.support.harness.programs import eventually
 
 SCALE = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import urllib.parse
 
-from tests.support.loopback import LoopbackServer
+from tests.support.stand_ins.loopback import LoopbackServer
 
 _ALL_VERBS = ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import urllib.parse
 
-from tests.support.loopback_tls import TlsServer
+from tests.support.stand_ins.loopback_tls import TlsServer
 
 _SECONDS_BETWEEN_LINES = 100
 

@@ -13,7 +13,7 @@ import threading
 
 import urllib3
 
-from tests.support.control_plane import ApiFailure
+from tests.support.cluster.control_plane import ApiFailure
 
 # Without a version, the server first waits for its cache to reach etcd's latest, which with this etcd may be never.
 _WATCH = "/api/v1/pods?watch=1&resourceVersion=0"

@@ -19,7 +19,7 @@ def install(folder, real_nova=False):
     """Set the unit up in `folder`, and return the environment in which systemctl is the stand-in."""
     program = folder / "bin/systemctl"
     program.parent.mkdir(parents=True)
-    root = shlex.quote(str(Path(__file__).resolve().parents[2]))
+    root = shlex.quote(str(Path(__file__).resolve().parents[3]))
     program.write_text(f'#!/bin/sh\ncd {root} && exec {shlex.quote(sys.executable)} -S -m {__spec__.name} "$@"\n')
     program.chmod(0o755)
     (folder / "state").write_text("active")
@@ -36,7 +36,7 @@ def _state_after_start(folder):
     for source in folder.glob("nova.conf.d/*.conf"):
         shutil.copy(source, running)
     if (folder / "real-nova").exists():
-        from tests.support.nova import ask_nova, loading
+        from tests.support.judges.nova import ask_nova, loading
 
         return "failed" if "error" in ask_nova([loading(running)])[0] else "active"
     text = "".join(source.read_text(errors="replace") for source in running.iterdir())

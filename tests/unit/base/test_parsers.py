@@ -8,15 +8,11 @@ import urllib.parse
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._base import documents
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.catalog import GroupVersion, Resource
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.question import ask
-from ansible_collections.kindred.cluster.plugins.module_utils._objects import (
-    documents,
-    hidden_fields,
-    manifests,
-    selectors,
-)
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
+from ansible_collections.kindred.cluster.plugins.module_utils._objects import hidden_fields, manifests, selectors
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ import copy
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._objects import bundle_members, field_sets
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.applyset import PART_OF, Bundle
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
-from tests.support.manifests import crd, manifest
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle import bundle_members
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.applyset import PART_OF, Bundle
+from ansible_collections.kindred.cluster.plugins.module_utils._objects import field_sets
+from tests.support.cluster.manifests import crd, manifest
 
 PORT = 'k:{"port":53,"protocol":"UDP"}'
 LIVE = {"tags": ["a", "b"], "ports": [{"port": 53, "protocol": "UDP", "name": "dns", "nodePort": 30053}], "m": {"x": 1}}

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery import catalog as documents
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery import misses, report
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.catalog import (
@@ -14,7 +15,6 @@ from ansible_collections.kindred.cluster.plugins.module_utils._discovery.catalog
 )
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.question import Policy, ask
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.resolver import Status, resolve
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
 
 WRITE = ("get", "create")
 STRICT = Policy(strict=True)

@@ -11,8 +11,8 @@ from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.ch
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.drift import drift
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.findings import SchedulerError
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.release import NEWEST, Release, minor_of
-from tests.support import programs
-from tests.support.kube_scheduler_configs import HEADER, damaged, sound
+from tests.support.harness import programs
+from tests.support.judges.kube_scheduler_configs import HEADER, damaged, sound
 
 pytestmark = pytest.mark.once
 

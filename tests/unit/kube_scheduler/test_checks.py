@@ -13,8 +13,8 @@ from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.ch
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.drift import drift
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.findings import SchedulerError
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.release import Release, minor_of
-from tests.support.kube_scheduler_configs import HEADER, damaged
-from tests.support.programs import ROOT
+from tests.support.harness.programs import ROOT
+from tests.support.judges.kube_scheduler_configs import HEADER, damaged
 
 pytestmark = pytest.mark.once
 

@@ -6,9 +6,9 @@ import json
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._objects import locks
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.locks import Entry, Record
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance import locks
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.locks import Entry, Record
 
 pytestmark = pytest.mark.once
 VERSION_1 = """{

@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._objects import drain_rules
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.claims import Budget, Survey, Wish, choose
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.errors import Failure
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.locks import Entry, Record
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance import drain_rules
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.claims import Budget, Survey, Wish, choose
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.locks import Entry, Record
 
 pytestmark = pytest.mark.once
 NOW = 100

@@ -10,7 +10,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._nova import files
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.deploy import Target, deploy
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.service import Service
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.settings import Request
-from tests.support import stand_in_systemctl
+from tests.support.stand_ins import stand_in_systemctl
 
 pytestmark = pytest.mark.once
 

@@ -11,7 +11,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._nova.capabilities
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.errors import SpecError
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.lint import lint_extra_specs
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.operators import Requirement
-from tests.support.nova import ask_nova
+from tests.support.judges.nova import ask_nova
 
 pytestmark = pytest.mark.once
 

@@ -10,7 +10,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._nova import block
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.errors import ConfigError
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.lint import lint_extra_specs
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.settings import Request, check
-from tests.support.nova import ask_nova, loading
+from tests.support.judges.nova import ask_nova, loading
 
 pytestmark = pytest.mark.once
 

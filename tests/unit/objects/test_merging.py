@@ -4,7 +4,7 @@ import json
 
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import comparison, merging
 from ansible_collections.kindred.cluster.plugins.module_utils._operations.strategies import Patch
-from tests.support.manifests import manifest
+from tests.support.cluster.manifests import manifest
 
 
 def service(*ports):

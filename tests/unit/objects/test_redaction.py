@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import comparison, merging, redaction
-from tests.support.manifests import manifest, secret
+from tests.support.cluster.manifests import manifest, secret
 
 
 def route(key):

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._objects import generated_values, template_parameters
-from tests.support.openshift_cluster import generated
+from ansible_collections.kindred.cluster.plugins.module_utils._openshift import generated_values, template_parameters
+from tests.support.stand_ins.openshift_cluster import generated
 
 pytestmark = pytest.mark.once
 

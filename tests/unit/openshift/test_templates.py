@@ -9,12 +9,12 @@ import subprocess
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible.openshift_process import MODULE
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.legacy import GROUP_OF_KIND
-from tests.support import programs
-from tests.support.direct import call
-from tests.support.manifests import config_map, manifest
-from tests.support.openshift_cluster import deployment_config, generated, template
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks.openshift_process import MODULE
+from tests.support.cluster.manifests import config_map, manifest
+from tests.support.harness import programs
+from tests.support.harness.direct import call
+from tests.support.stand_ins.openshift_cluster import deployment_config, generated, template
 
 pytestmark = pytest.mark.once
 

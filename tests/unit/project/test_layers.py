@@ -6,7 +6,7 @@ import ast
 
 import pytest
 
-from tests.support.programs import ROOT
+from tests.support.harness.programs import ROOT
 
 LAYERS = ["plugin_utils", "_ansible", "_operations", "_discovery", "_client", "_objects"]
 NETWORK = {"urllib3", "kubernetes", "requests", "socket", "ssl"}

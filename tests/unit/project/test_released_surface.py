@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.surface import surface
+from tests.support.harness.surface import surface
 
 pytestmark = pytest.mark.once
 

@@ -15,9 +15,9 @@ from ansible_collections.kindred.cluster.plugins.filter.software_config_write_fi
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import info, layout
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config.documents import canonical
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config.errors import Refusal
-from ansible_collections.kindred.cluster.plugins.plugin_utils.software_config_documents import checked
-from tests.support.heat_agents import render_all
-from tests.support.heat_hosts import BACKUPS, BOOT, BOOT_PATHS, CACHE, LOCAL, SECRET, lay, state
+from ansible_collections.kindred.cluster.plugins.module_utils._software_config.schema import checked
+from tests.support.judges.heat_agents import render_all
+from tests.support.stand_ins.heat_hosts import BACKUPS, BOOT, BOOT_PATHS, CACHE, LOCAL, SECRET, lay, state
 
 pytestmark = pytest.mark.once
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import findings, info
-from tests.support.heat_hosts import (
+from tests.support.harness.programs import ROOT
+from tests.support.stand_ins.heat_hosts import (
     BOOT,
     BOOT_PATHS,
     CACHE,
@@ -26,7 +27,6 @@ from tests.support.heat_hosts import (
     lay,
     state,
 )
-from tests.support.programs import ROOT
 
 pytestmark = pytest.mark.once
 

@@ -10,7 +10,7 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import layout
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config.wanted import read_wanted
-from tests.support.heat_hosts import (
+from tests.support.stand_ins.heat_hosts import (
     BACKUPS,
     BOOT,
     BOOT_PATHS,
