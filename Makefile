@@ -84,7 +84,7 @@ $(BUILD)/judges/%/.done: $(PINS)/%.txt
 
 # kubernetes.core and community.okd, for the differential tests and the benchmark.
 $(BUILD)/peers/.done: $(PINS)/peers.txt | $(BUILD)/oldest/.done
-	$(OLDEST)/python $(PIP) --no-deps --no-compile --upgrade --target $(@D) -r $< && touch $@
+	rm -rf $(@D) && $(OLDEST)/python $(PIP) --no-deps --ignore-requires-python --no-compile --upgrade --target $(@D) -r $< && touch $@
 
 .PRECIOUS: $(BUILD)/programs/%/.done
 $(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/installer/.done

@@ -1,9 +1,46 @@
-# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-
 from __future__ import annotations
 
-from ..plugin_utils.kube_scheduler_config import ConfigAction
+from ansible.errors import AnsibleError
+from ansible.module_utils.parsing.convert_bool import boolean
+from ansible.utils.display import Display
+
+from ..module_utils._base.data import Json
+from ..module_utils._base.errors import Failure
+from ..module_utils._kube_scheduler.configuring import Configuring
+from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
+from ..plugin_utils.action import Action
+from ..plugin_utils.ansible_core import StepwiseAction
+from ..plugin_utils.in_process import plain
+
+# The host expands its own paths.
+_OPTIONS = {**CONFIG_OPTIONS, **{name: {"type": "str"} for name in ("dest", "src", "binary")}}
 
 
-class ActionModule(ConfigAction):
-    pass
+class ActionModule(Action, StepwiseAction):
+    def act(self) -> Json:
+        options = plain(self.validate_argument_spec(_OPTIONS, **CONFIG_RULES)[1])
+        work = Configuring(lambda arguments: self.run_module("kube_scheduler_config", arguments))
+        try:
+            work.run(self._source(options), {**options, "feature_gates": _gates(options)})
+        except Failure as failure:
+            work.result.update(failed=True, msg=failure.message)
+        for warning in work.warnings:
+            Display().warning(warning)
+        if self.diff_mode and work.diffs:
+            work.result["diff"] = work.diffs[0] if len(work.diffs) == 1 else work.diffs
+        return work.result
+
+    def _source(self, options: Json) -> bytes | None:
+        if options["src"] is None:
+            return None if options["content"] is None else str(options["content"]).encode()
+        try:
+            return self.playbook.read(self.playbook.find("files", options["src"]) or options["src"])
+        except (AnsibleError, OSError) as error:
+            raise Failure(f"Cannot read `src` on the controller: {error}") from None
+
+
+def _gates(options: Json) -> dict[str, bool]:
+    try:
+        return {gate: boolean(state) for gate, state in (options["feature_gates"] or {}).items()}
+    except TypeError:
+        raise Failure("`feature_gates` has a value that is not a boolean. Give true or false.") from None

@@ -42,6 +42,7 @@ from ansible.errors import AnsibleFilterError
 from ..module_utils._base.data import dig
 from ..module_utils._objects.manifests import hashed_name
 from ..plugin_utils.in_process import plain
+from ..plugin_utils.templating import for_templates
 
 
 def k8s_config_resource_name(definition: Any) -> str:
@@ -53,4 +54,4 @@ def k8s_config_resource_name(definition: Any) -> str:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"k8s_config_resource_name": k8s_config_resource_name}
+        return {"k8s_config_resource_name": for_templates(k8s_config_resource_name)}

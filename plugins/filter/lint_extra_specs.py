@@ -64,8 +64,9 @@ _value:
 from typing import Callable
 
 from ..module_utils._nova.lint import lint_extra_specs
+from ..plugin_utils.templating import for_templates
 
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., object]]:
-        return {"lint_extra_specs": lint_extra_specs}
+        return {"lint_extra_specs": for_templates(lint_extra_specs)}

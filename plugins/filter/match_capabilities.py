@@ -106,6 +106,7 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from ..module_utils._nova import capabilities
+from ..plugin_utils.templating import for_templates
 
 _TEMPLATE = re.compile(r"\{[{%#]|#jinja2:")
 
@@ -134,4 +135,4 @@ def match_capabilities(hosts: object, extra_specs: object, rebuild: object = Fal
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., object]]:
-        return {"match_capabilities": match_capabilities}
+        return {"match_capabilities": for_templates(match_capabilities)}

@@ -41,17 +41,14 @@ from ansible.errors import AnsibleFilterError
 from ansible.utils.display import Display
 
 from ..module_utils._software_config.documents import merge
-from ..module_utils._software_config.errors import Refusal
 from ..module_utils._software_config.schema import plain
+from ..plugin_utils.templating import for_templates
 
 
 def software_config_merge(documents: Any) -> dict[str, Any]:
     if not isinstance(documents, (list, tuple)):
         raise AnsibleFilterError("The input must be a list of documents, lowest first, such as [base, override].")
-    try:
-        documents = plain(documents, "The input")
-    except Refusal as refusal:
-        raise AnsibleFilterError(str(refusal)) from None
+    documents = plain(documents, "The input")
     for number, document in enumerate(documents, 1):
         if isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
             Display().warning(f"software_config_merge ignores document {number}, which is text. Use from_json on it.")
@@ -60,4 +57,4 @@ def software_config_merge(documents: Any) -> dict[str, Any]:
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {"software_config_merge": software_config_merge}
+        return {"software_config_merge": for_templates(software_config_merge)}

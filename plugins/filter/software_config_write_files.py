@@ -57,7 +57,8 @@ _value:
 
 from typing import Any
 
-from ..plugin_utils.software_config_first_boot import FileEntry, first_boot_files
+from ..module_utils._software_config.first_boot import FileEntry, first_boot_files
+from ..plugin_utils.templating import for_templates
 
 
 def _entry(path: str, encoded: str) -> FileEntry:
@@ -72,4 +73,4 @@ def software_config_write_files(
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {"software_config_write_files": software_config_write_files}
+        return {"software_config_write_files": for_templates(software_config_write_files)}

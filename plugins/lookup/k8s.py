@@ -60,20 +60,20 @@ _list:
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
-from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._base.errors import Failure
 from ..module_utils._tasks.k8s_lookup import MODULE
 from ..plugin_utils import in_process
+from ..plugin_utils.ansible_core import CoreLookup
 from ..plugin_utils.controller_files import ControllerFiles
 
 
-class LookupModule(LookupBase):
+class LookupModule(CoreLookup):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
         if terms:
             raise AnsibleLookupError("The k8s lookup takes named options only, such as kind='Pod'.")
         variables = variables or {}
-        files = ControllerFiles(variables.get("ansible_search_path", []), self._loader, self._templar, variables)
+        files = ControllerFiles(self.playbook(variables))
         try:
             result = in_process.run(MODULE, files.locate(in_process.plain(kwargs), MODULE.options))
         except Failure as failure:

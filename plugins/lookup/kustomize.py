@@ -53,20 +53,20 @@ import shlex
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
-from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._base.errors import Failure
 from ..plugin_utils import kustomize
+from ..plugin_utils.ansible_core import CoreLookup
 from ..plugin_utils.controller_files import ControllerFiles
 
 
-class LookupModule(LookupBase):
+class LookupModule(CoreLookup):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
         if terms:
             raise AnsibleLookupError("The kustomize lookup takes named options only, such as dir='overlays/test'.")
         variables = variables or {}
         self.set_options(var_options=variables, direct=kwargs)
-        files = ControllerFiles(variables.get("ansible_search_path", []), self._loader, self._templar, variables)
+        files = ControllerFiles(self.playbook(variables))
         target = self.get_option("dir")
         try:
             text = kustomize.build(

@@ -191,12 +191,12 @@ dest:
   type: str
 """
 
-from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
-from ..module_utils._tasks.kube_scheduler import UnloggedModule, run_config
+from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.kube_scheduler_config import MODULE
 
 
 def main() -> None:
-    run_config(UnloggedModule(argument_spec=CONFIG_OPTIONS, supports_check_mode=True, **CONFIG_RULES))
+    run_as_module(MODULE)
 
 
 if __name__ == "__main__":

@@ -146,14 +146,12 @@ version:
   sample: v1.34.3
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._kube_scheduler.options import INFO_OPTIONS, INFO_RULES
-from ..module_utils._tasks.kube_scheduler import run_info
+from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.kube_scheduler_info import MODULE
 
 
 def main() -> None:
-    run_info(AnsibleModule(argument_spec=INFO_OPTIONS, supports_check_mode=True, **INFO_RULES))
+    run_as_module(MODULE)
 
 
 if __name__ == "__main__":

@@ -174,50 +174,13 @@ rolled_back:
   type: bool
 """
 
-from dataclasses import fields
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._nova.deploy import Target, deploy
-from ..module_utils._nova.service import Service
-from ..module_utils._nova.settings import Request
-
-ARGUMENTS = {
-    "release": {"type": "raw", "required": True},
-    "enabled_filters": {"type": "list", "elements": "str"},
-    "custom_filters": {
-        "type": "list",
-        "elements": "dict",
-        "options": {
-            "class_path": {"type": "str", "required": True},
-            "run_on_rebuild": {"type": "bool", "default": False},
-        },
-    },
-    "weighers": {"type": "list", "elements": "str"},
-    "multipliers": {"type": "dict"},
-    "options": {"type": "dict"},
-    "custom_options": {"type": "dict"},
-    "layout": {"type": "str", "choices": ["config_dir", "kolla"], "default": "config_dir"},
-    "path": {"type": "path"},
-    "read_order": {"type": "list", "elements": "path"},
-    "service": {"type": "str"},
-    "restart_command": {"type": "list", "elements": "str"},
-    "health_command": {"type": "list", "elements": "str"},
-    "settle": {"type": "float", "default": 15},
-    "timeout": {"type": "float", "default": 120},
-}
+from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.nova_scheduler_config import MODULE
 
 
 def main() -> None:
-    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
-    given = {**module.params, "unit": module.params["service"]}
-    request, target, service = ({f.name: given[f.name] for f in fields(kind)} for kind in (Request, Target, Service))
-    outcome = deploy(Request(**request), Target(**target), Service(**service), module.check_mode)
-    for warning in outcome.warnings:
-        module.warn(warning)
-    if outcome.failure:
-        module.fail_json(msg=outcome.failure, **outcome.result)
-    module.exit_json(**outcome.result, **({"diff": outcome.diff} if module._diff and outcome.diff else {}))
+    run_as_module(MODULE)
 
 
 if __name__ == "__main__":

@@ -169,23 +169,12 @@ merged:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._software_config import info
-from ..module_utils._software_config.documents import printable
-from ..module_utils._software_config.errors import Refusal
+from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.software_config_info import MODULE
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={"root": {"type": "path", "default": "/"}, "show_values": {"type": "bool", "default": False}},
-        supports_check_mode=True,
-    )
-    try:
-        report = info.run(module.params["root"] or "", module.params["show_values"])
-    except Refusal as refusal:
-        module.fail_json(msg=str(refusal))
-    module.exit_json(changed=False, **printable(report))
+    run_as_module(MODULE)
 
 
 if __name__ == "__main__":

@@ -101,37 +101,12 @@ init_data_source:
   sample: /var/lib/os-collect-config/local-data
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._software_config import layout
-from ..module_utils._software_config.documents import printable
-from ..module_utils._software_config.errors import Refusal
-from ..module_utils._software_config.wanted import read_wanted
+from ..module_utils._ansible.module_adapter import run_as_module
+from ..module_utils._tasks.software_config_layout import MODULE
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "root": {"type": "path", "default": "/"},
-            "init_data": {"type": "raw", "no_log": True},
-            "local_data": {"type": "dict", "default": {}, "no_log": True},
-            "allow_shadowing": {"type": "bool", "default": False},
-            "backup_dir": {"type": "str", "default": "/var/backups/kindred-software-config"},
-        },
-        supports_check_mode=True,
-    )
-    options = module.params
-    try:
-        wanted = read_wanted(options["init_data"], options["local_data"], options["allow_shadowing"])
-        outcome = layout.run(options["root"] or "", wanted, options["backup_dir"] or "", module.check_mode)
-    except Refusal as refusal:
-        outcome = layout.Outcome(error=str(refusal))
-    for warning in outcome.warnings:
-        module.warn(printable(warning))
-    result = printable(outcome.result(with_diff=module._diff))
-    if outcome.error:
-        module.fail_json(msg=printable(outcome.error), **result)
-    module.exit_json(**result)
+    run_as_module(MODULE)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,14 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.parsing.vault import is_encrypted_file
-from ansible.template import trust_as_template
 
 from ..module_utils._ansible.inputs import TEXT_OF_FILE, URL_SCHEMES
 from ..module_utils._base import documents
 from ..module_utils._base.data import Json, without
 from ..module_utils._base.errors import Failure
+from ..module_utils._base.files import read_file
 from ..module_utils._client import kubeconfig
+from .ansible_core import Playbook
 from .in_process import plain
 
 _DEFINITION_NAMES = ("resource_definition", "definition", "inline")
@@ -29,18 +30,12 @@ _TEMPLATE_SETTINGS: Json = {
 
 
 class ControllerFiles:
-    def __init__(self, search_path: list[str], loader: Any, templar: Any, task_vars: Json) -> None:
-        self._search_path = list(search_path)
-        self._loader = loader
-        self._templar = templar
-        self._task_vars = task_vars
+    def __init__(self, playbook: Playbook) -> None:
+        self._playbook = playbook
 
     def find(self, folder: str, name: str) -> str | None:
         """A file or folder, looked for as Ansible's own modules do: in the role, then beside the playbook."""
-        try:
-            return str(self._loader.path_dwim_relative_stack(self._search_path, folder, os.path.expandvars(name)))
-        except AnsibleError:
-            return None
+        return self._playbook.find(folder, os.path.expandvars(name))
 
     def find_kustomization(self, target: str) -> str:
         """The folder that `target` names; else `target` itself, which may be a git URL."""
@@ -85,25 +80,24 @@ class ControllerFiles:
             )
         path = self.find("templates", name)
         if not path or os.path.isdir(path):
-            raise Failure(f"Could not find or access the template {name}. Looked in: {', '.join(self._search_path)}.")
+            raise Failure(
+                f"Could not find or access the template {name}. Looked in: {', '.join(self._playbook.search_path)}."
+            )
         overrides = {key: value for key, value in {**_TEMPLATE_SETTINGS, **settings}.items() if value is not None}
         overrides["newline_sequence"] = _NEWLINES.get(
             overrides.get("newline_sequence", ""), overrides.get("newline_sequence")
         )
-        folders = [*self._search_path, self._loader.get_basedir(), os.path.dirname(path)]
+        folders = [*self._playbook.search_path, self._playbook.folder, os.path.dirname(path)]
         variables = {
             "ansible_managed": "Ansible managed",
-            **self._task_vars,
+            **self._playbook.variables,
             "template_path": name,
             "template_fullpath": path,
         }
-        templar = self._templar.copy_with_new_env(
-            searchpath=[one for folder in folders for one in (os.path.join(folder, "templates"), folder)],
-            available_variables=variables,
-        )
-        source = documents.decode(self._decrypted(path) or kubeconfig.read_file(path, "template"), path)
+        folders = [one for folder in folders for one in (os.path.join(folder, "templates"), folder)]
+        source = documents.decode(self._decrypted(path) or read_file(path, "template"), path)
         try:
-            text = templar.template(trust_as_template(source), escape_backslashes=False, overrides=overrides)
+            text = self._playbook.render(source, folders, variables, overrides)
         except (AnsibleError, TypeError, ValueError) as error:
             raise Failure(f"Cannot render the template {path}: {error}") from None
         # A template that is one expression gives that expression's value.
@@ -117,7 +111,7 @@ class ControllerFiles:
             if not is_encrypted_file(file, count=64):
                 return None
         try:
-            return bytes(self._loader._get_file_contents(path)[0])
+            return self._playbook.read(path)
         except AnsibleError as error:
             raise Failure(f"Cannot decrypt {path}: {error}") from None
 

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import datetime
-import importlib.util
 import json
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ansible.module_utils.common import parameters
 from ansible.module_utils.common.arg_spec import ModuleArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 from ansible.utils.display import Display
 
-from ..module_utils._ansible.task import Module, Task, execute
+from ..module_utils._ansible.module import execute
+from ..module_utils._ansible.task import Module, Task
 from ..module_utils._base.data import Json
-
-# Newer versions of ansible-core mask no_log values themselves, wherever they are printed.
-_ANSIBLE_MASKS_SECRETS = importlib.util.find_spec("ansible.module_utils.secrets") is not None
+from .ansible_core import no_log_masker
 
 
 def plain(value: Any) -> Any:
@@ -67,9 +64,9 @@ def run(module: Module, arguments: Json, check_mode: bool = False, diff_mode: bo
     else:
         task = Task(validation.validated_parameters, check_mode, diff_mode)
         result, warnings = execute(module, task), task.warnings
-    if validation._no_log_values and not _ANSIBLE_MASKS_SECRETS:
+    if mask := no_log_masker(validation):
         flags = {key: value for key, value in result.items() if value is None or isinstance(value, bool)}
-        masked, warnings = parameters.remove_values([result, warnings], validation._no_log_values)
+        masked, warnings = mask([result, warnings])
         result = {**masked, **flags}
     for warning in warnings:
         Display().warning(warning)

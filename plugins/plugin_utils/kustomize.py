@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 
-from ..module_utils._base import documents
+from ..module_utils._base import documents, programs
 from ..module_utils._base.errors import Failure
-from ..module_utils._client.settings import public_url
+from ..module_utils._base.wording import public_url
 
 
 def build(
@@ -31,12 +30,9 @@ def build(
         raise Failure("Neither kustomize nor kubectl is on the controller's PATH. Install one of them.")
     verb = "kustomize" if os.path.basename(program).startswith(("kubectl", "oc")) else "build"
     command = [program, verb, *(["--enable-helm"] if enable_helm else []), "--", target]
-    try:
-        done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    except OSError as error:
-        raise Failure(f"Cannot run {program}: {error.strerror}.") from None
+    done = programs.run(command, variables=variables)
     shown = public_url(target) if "://" in target else target
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().replace(target, shown)
+    if done.code:
+        said = done.complaint.replace(target, shown)
         raise Failure(f"{os.path.basename(program)} cannot build {shown}: {said}")
     return documents.decode(done.stdout, shown)

@@ -53,6 +53,7 @@ _value:
 from typing import Callable
 
 from ..module_utils._nova.operators import Requirement
+from ..plugin_utils.templating import for_templates
 
 
 def extra_spec(value: object, requirement: object) -> bool:
@@ -61,4 +62,4 @@ def extra_spec(value: object, requirement: object) -> bool:
 
 class TestModule:
     def tests(self) -> dict[str, Callable[..., bool]]:
-        return {"extra_spec": extra_spec}
+        return {"extra_spec": for_templates(extra_spec)}

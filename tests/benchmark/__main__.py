@@ -1,23 +1,22 @@
-"""`make bench`: print the table of docs/performance.md. ONLY="tasks objects" picks cases; ROUNDS sets the repeats."""
+"""`make bench`: print the table of docs/performance.md. ONLY="tasks objects" picks cases; ROUNDS sets the repeats.
+
+Each file named *_cases.py here has CASES: names, and for each a function that takes a Bench and yields rows.
+"""
 
 from __future__ import annotations
 
+import importlib
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import capabilities, cluster_cases
 from tests.benchmark.bench import Bench
 from tests.support.cluster.control_plane import ControlPlane
 
 CASES = {
-    "tasks": cluster_cases.tasks,
-    "objects": cluster_cases.objects,
-    "deployments": cluster_cases.deployments,
-    "wait": cluster_cases.wait,
-    "scale": cluster_cases.scale,
-    "info": cluster_cases.info,
-    "capabilities": lambda bench: [(*row, "", "") for row in capabilities.measure()],
+    name: case
+    for path in sorted(Path(__file__).parent.glob("*_cases.py"))
+    for name, case in importlib.import_module(f"tests.benchmark.{path.stem}").CASES.items()
 }
 
 if __name__ == "__main__":

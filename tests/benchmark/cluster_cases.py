@@ -103,3 +103,6 @@ def info(bench):
         bench.playbook(k8s(name, "k8s_info", kind="ConfigMap", namespace=namespace)) for name in (OURS, THEIRS)
     )
     yield "`k8s_info` on 10,000 objects", ours.with_memory, theirs.with_memory, ""
+
+
+CASES = {case.__name__: case for case in (tasks, objects, deployments, wait, scale, info)}

@@ -13,8 +13,9 @@ from .._objects.manifests import Manifest
 from .._operations import read, wait
 from .._operations.batch import Item
 from .._operations.cluster import PATCH, Target
+from .module import Outcome, describe
 from .results import add_progress, diff_of
-from .task import Outcome, Task, describe
+from .task import Task
 
 
 def refuse_empty_name(task: Task) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 from .._base import documents
 from .._base.documents import Document
 from .._base.errors import Failure
-from .._client.kubeconfig import read_file
-from .._client.settings import public_url
+from .._base.files import read_file
+from .._base.wording import public_url
 from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
 from .task import Task

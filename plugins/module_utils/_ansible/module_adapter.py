@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .task import Module, Task, execute
+from .module import HostModule, execute
 
 # A definition can hold a Secret and a kubeconfig a key, and no_log on either would mask much else.
 _NO_ARGUMENTS: dict[str, Any] = {"module_args": {}}
@@ -22,9 +22,10 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
         super().fail_json(msg, **{**values, "invocation": _NO_ARGUMENTS})
 
 
-def run_as_module(module: Module) -> None:
+def run_as_module(module: HostModule) -> None:
     ansible = _DiscreetModule(argument_spec=module.options, supports_check_mode=True, **module.rules)
-    task = Task(ansible.params, ansible.check_mode, ansible._diff)
+    task = module.task_type(ansible.params, ansible.check_mode, ansible._diff)
+    task.ansible = ansible
     result = execute(module, task)
     for warning in task.warnings:
         ansible.warn(warning)

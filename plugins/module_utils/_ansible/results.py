@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._base.data import Json, some
+from .._base.data import Json
 from .._base.errors import Failure
+from .._base.wording import some
 from .._objects import comparison, hidden_fields
 from .._operations.batch import Batch, Intent, Item
 from .._operations.changes import Action, Change
-from .task import Outcome, Task, describe
+from .module import Outcome, describe
+from .task import Task
 
 
 def diff_of(change: Change, hidden: list[hidden_fields.Path] | None = None) -> Json:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterable
 from typing import Any
 
 Json = dict[str, Any]
@@ -39,15 +37,3 @@ def same(left: Any, right: Any) -> bool:
 
 def group_of(body: Json) -> str:
     return str(body.get("apiVersion") or "").rpartition("/")[0]
-
-
-def nearest(word: str, names: Iterable[str], count: int = 1, cutoff: float = 0.7) -> list[str]:
-    """The names most like `word`, whatever their letter case."""
-    by_lower = {name.lower(): name for name in sorted(names)}
-    return [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, count, cutoff)]
-
-
-def some(names: list[str], limit: int = 10) -> str:
-    """A list for a message, cut short where it is long."""
-    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + rest

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import copy
 import json
@@ -29,6 +28,7 @@ _SLIPS = (
     (r"^```", "Remove the Markdown fence"),
     (r"^\s*//", "Remove the // comment"),
 )
+_JSON_COMMENT = re.compile(r"\s*(//|/\*)")
 _SPACE = re.compile(r"\s*")
 
 
@@ -40,9 +40,8 @@ class Document:
 
 def decode(content: bytes, source: str) -> str:
     check_size(len(content), source)
-    encoding = "utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
     try:
-        return content.decode(encoding)
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Failure(f"Cannot read {source}, line {line}: the text is not UTF-8. Save it as UTF-8.") from None
@@ -68,11 +67,22 @@ def parse(text: str, source: str) -> list[Document]:
     check_size(len(text), source)
     text = text.lstrip("\ufeff")
     json_failure = None
+    if _JSON_COMMENT.match(text):
+        raise _unreadable(
+            source,
+            text.count("\n", 0, text.index("/")) + 1,
+            "neither JSON nor YAML has such comments. Remove the // comment",
+        )
     if text.lstrip()[:1] in ("{", "["):
         try:
             return _parse_json(text, source)
         except json.JSONDecodeError as error:  # YAML's flow style starts the same way.
-            json_failure = _unreadable(source, error.lineno, f"invalid JSON: {error.msg}")
+            problem = (
+                "JSON has no comments. Remove the // comment" if _JSON_COMMENT.match(text, error.pos) else error.msg
+            )
+            json_failure = _unreadable(source, error.lineno, f"invalid JSON: {problem}")
+            if problem != error.msg:  # YAML would read the comment as part of the next key.
+                raise json_failure from None
         except ValueError:
             json_failure = Failure(f"Cannot read {source}: a number is out of range; put it in quotes.")
     try:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-from .._base.data import Json, dig, with_metadata
+from .._base.data import Json, with_metadata
 from .._base.errors import Failure
+from .._client import refusals
 from .._client.client import MERGE_PATCH
 from .._client.errors import ApiError
 from .._objects import field_sets, merging
@@ -18,7 +18,6 @@ from .applyset import Bundle
 from .entries import Action, Entry
 
 _STRICT = {"fieldValidation": "Strict"}
-_RIVAL = re.compile(r'conflict with "(.*?)"( with subresource "\w+")?')
 
 
 class Conflict(Failure):
@@ -144,9 +143,9 @@ class Applier:
             return write(self._cluster, target, live, _Apply(self._bundle, self._force), dry_run=dry_run)
         except ApiError as error:
             clashes = [
-                f'{cause.get("field", "").lstrip(".")} is managed by "{rival[1]}"{rival[2] or ""}'
-                for cause in dig(error.body, "details", "causes") or []
-                if (rival := _RIVAL.match(cause.get("message", ""))) and (rival[2] or rival[1] not in (yielding or ()))
+                f'{field} is managed by "{manager}"{subresource}'
+                for field, manager, subresource in refusals.rivals(error)
+                if subresource or manager not in (yielding or ())
             ]
             if not clashes:
                 raise

@@ -5,12 +5,11 @@ The server's strict dry run is the judge. Schemas stand in where it cannot be as
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from .._base.data import dig, same
+from .._base.data import same
 from .._base.errors import Failure
-from .._client import retries
+from .._client import refusals, retries
 from .._client.errors import ApiError, Unreachable
 from .._objects.manifests import Manifest
 from .._operations.cluster import Cluster
@@ -21,15 +20,6 @@ from .bundle_members import CONSULTED, CRD, NAMESPACE
 from .entries import Action, Entry, Settings, is_going
 from .removal import other_users
 
-_IMMUTABLE = re.compile(
-    r"immutable|(can ?not|may not) (be )?(change|update|less than)|updates to .* are forbidden", re.IGNORECASE
-)
-# Refusals of a dry-run creation that are due only to the object that it is to replace.
-_HELD_BY_THE_OLD = re.compile(r"already allocated|exceeded quota")
-_WEBHOOK_IS_DOWN = "failed calling webhook"
-_NO_DRY_RUN = "does not support dry run"
-_NO_RIGHT = re.compile(r"cannot \w+ resource")
-_NEEDS_ANOTHER = re.compile(r"not found|does not exist")
 _ALWAYS_THERE = "default"
 
 
@@ -120,16 +110,16 @@ class Planner:
     def _refused(self, entry: Entry, error: ApiError) -> None:
         if _is_about_the_server(error):
             raise error
-        if entry.live and error.status == 422 and _IMMUTABLE.search(error.message):
+        if entry.live and refusals.is_immutable(error):
             self._plan_recreation(entry, error)
             return
         self._unproven.add(entry)
         self._foresee(entry)
-        if error.status == 404 and dig(error.body, "details", "kind") == "namespaces":
+        if refusals.lacks_the_namespace(error):
             entry.problems += missing_namespace(self._cluster, str(entry.target.namespace))
         elif entry.crd_name in self._crds and error.status != 403:
             entry.awaits_crd = True
-        elif _is_malformed(error) or _NO_RIGHT.search(error.message):
+        elif _is_malformed(error) or refusals.lacks_a_right(error):
             entry.problems.append(_located(entry, error))
         else:
             entry.doubt = error
@@ -140,8 +130,7 @@ class Planner:
         except ApiError as error:
             if _is_about_the_server(error):
                 raise
-            causes = [str(cause) for cause in dig(error.body, "details", "causes") or []] or [error.message]
-            if not all(map(_HELD_BY_THE_OLD.search, causes)):
+            if not refusals.is_held_by_another(error):
                 entry.problems.append(_located(entry, error))
                 return
         if not self._bundle.owns(entry.live or {}):
@@ -164,11 +153,11 @@ class Planner:
             if not entry.doubt:
                 continue
             said = entry.doubt.message
-            if _WEBHOOK_IS_DOWN in said or _NEEDS_ANOTHER.search(said):
+            if refusals.webhook_is_down(entry.doubt) or refusals.needs_another_object(entry.doubt):
                 may_pass = bool(coming)
             else:
                 consulted = entry.target.namespace in self._namespaces or not coming.isdisjoint(CONSULTED)
-                may_pass = _NO_DRY_RUN in said or (consulted and _is_built_in_admission(entry.doubt))
+                may_pass = refusals.refuses_dry_runs(entry.doubt) or (consulted and _is_built_in_admission(entry.doubt))
             if not may_pass:
                 entry.problems.append(_located(entry, entry.doubt))
             elif self._cluster.check_mode:
@@ -188,16 +177,16 @@ def _located(entry: Entry, error: Failure) -> str:
 
 
 def _is_about_the_server(error: ApiError) -> bool:
-    return error.status in (401, 409) or (retries.is_passing(error) and _WEBHOOK_IS_DOWN not in error.message)
+    return error.status in (401, 409) or (retries.is_passing(error) and not refusals.webhook_is_down(error))
 
 
 def _is_malformed(error: ApiError) -> bool:
     """Whether the manifest itself is at fault, whatever else the cluster holds."""
-    said = str(error.body.get("message"))
-    return error.status in (400, 413, 415, 422, 500) and not re.search(
-        "admission webhook|failed calling webhook|AdmissionPolicy", said
+    by_admission = (
+        refusals.is_from_a_webhook(error) or refusals.webhook_is_down(error) or refusals.is_from_a_policy(error)
     )
+    return error.status in (400, 413, 415, 422, 500) and not by_admission
 
 
 def _is_built_in_admission(error: Failure) -> bool:
-    return error.details.get("status") == 403 and "admission webhook" not in error.message
+    return error.details.get("status") == 403 and not refusals.is_from_a_webhook(error)

@@ -6,8 +6,9 @@ import collections
 from collections.abc import Sequence
 from typing import Callable
 
-from .._base.data import Json, some
+from .._base.data import Json
 from .._base.errors import Failure
+from .._base.wording import some
 from .._discovery import catalog
 from .._operations import wait
 from .._operations.cluster import Cluster

@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .._base.data import some
 from .._base.errors import Failure
+from .._base.wording import some
 from .._client import retries
 from .._client.errors import ApiError
 from .._objects.manifests import Manifest

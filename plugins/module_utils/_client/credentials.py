@@ -5,12 +5,12 @@ from __future__ import annotations
 import base64
 import json
 import os
-import subprocess
-import tempfile
 from dataclasses import dataclass, field
 
+from .._base import programs
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.files import read_file, replacing
 from .._base.libraries import require
 from . import kubeconfig
 from .errors import Unreachable
@@ -34,7 +34,7 @@ def obtain(context: Context, timeout: float, persist: bool) -> Credential:
     token, token_file = user.text("token"), user.path("tokenFile")
     pems = [user.pem("client-certificate"), user.pem("client-key")]
     if token_file and (not token or os.path.exists(token_file)):
-        token = kubeconfig.read_file(token_file, "token file").decode(errors="replace")
+        token = read_file(token_file, "token file").decode(errors="replace")
     if not token and user.text("username"):
         pair = f"{user.text('username')}:{user.text('password') or ''}"
         return Credential(f"Basic {base64.b64encode(pair.encode()).decode()}", _joined(pems))
@@ -67,22 +67,18 @@ def _run_plugin(context: Context, timeout: float) -> Json:
     variables = {str(dig(one, "name")): str(dig(one, "value") or "") for one in plugin.get("env") or []}
     subject = f'The credential plugin {command} of the kubeconfig user "{context.user.name}"'
     try:
-        done = subprocess.run(
+        done = programs.run(
             [context.user.locate(command) if os.sep in command else command, *map(str, plugin.get("args") or [])],
-            env={**os.environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=timeout,
-            check=False,
+            timeout,
+            variables={**variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
         )
-    except OSError as error:
+    except programs.CannotRun as error:
         hint = plugin.get("installHint") or "Install it, or correct its path."
-        raise Unreachable(f"{subject} cannot be run: {error.strerror}. {hint}") from None
-    except subprocess.TimeoutExpired:
+        raise Unreachable(f"{subject} cannot be run: {error.reason}. {hint}") from None
+    except programs.TookTooLong:
         raise Unreachable(f"{subject} did not finish within {timeout:g} s. Does it wait for a login?") from None
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()[-2000:]
-        raise Unreachable(f"{subject} failed with exit code {done.returncode}: {said}")
+    if done.code:
+        raise Unreachable(f"{subject} failed with exit code {done.code}: {done.complaint[-2000:]}")
     try:
         status: Json = dig(json.loads(done.stdout), "status")
     except ValueError:
@@ -127,18 +123,17 @@ def _provider_token(user: Entry, persist: bool) -> str:
     if not getattr(loader, "token", None):
         raise Unreachable(f"{subject} gave no token. Log in again, or move to an exec plugin.")
     if persist and user.file and json.dumps(provider) != before:
-        _save_provider(os.path.realpath(user.file), user.name, provider)
+        _save_provider(user.file, user.name, provider)
     return str(loader.token)
 
 
 def _save_provider(path: str, user_name: str, provider: Json) -> None:
-    config = kubeconfig.parse(kubeconfig.read_file(path, "kubeconfig"), path)
+    config = kubeconfig.parse(read_file(path, "kubeconfig"), path)
     for entry in config["users"]:
         if str(entry.get("name")) == user_name:
             entry["user"]["auth-provider"] = provider
     try:
-        with tempfile.NamedTemporaryFile("w", dir=os.path.dirname(path), delete=False, encoding="utf-8") as file:
-            json.dump(config, file, indent=2)
-        os.replace(file.name, path)
+        with replacing(path) as file:
+            file.write(json.dumps(config, indent=2).encode())
     except OSError as error:
         raise Failure(f"persist_config cannot save the new token in {path}: {error.strerror}.") from None

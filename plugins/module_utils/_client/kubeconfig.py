@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._base import documents
-from .._base.data import Json, dig, some
+from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.files import read_file
+from .._base.wording import some
 from .kubeconfig_shapes import misfits
 
 _SECTIONS = ("cluster", "user", "context")
@@ -48,14 +50,6 @@ class Context:
     cluster: Entry
     user: Entry
     namespace: str | None = None
-
-
-def read_file(path: str, what: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read(documents.MAX_BYTES + 1)
-    except OSError as error:
-        raise Failure(f"Cannot read the {what} {path}: {error.strerror}.") from None
 
 
 def existing_files(paths: str) -> list[str]:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import ssl
-import tempfile
 import urllib.parse
-from collections.abc import Iterator
 from typing import Any
 
 from .._base.errors import Failure
 from .._base.libraries import require
+from .._base.tls import client_context
 from .kubeconfig import Entry
 from .settings import Connection
 
@@ -61,38 +59,8 @@ def _proxy(url: str, connection: Connection) -> tuple[str, dict[str, str] | None
 
 
 def _tls_context(cluster: Entry, certificate_and_key: bytes | None) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    verify = not cluster.fields.get("insecure-skip-tls-verify")
+    context = client_context(verify, cluster.pem("certificate-authority") if verify else None, certificate_and_key)
     # urllib3 then matches the name itself. Its version 1 cannot leave that to OpenSSL where the name is an address.
     context.check_hostname = False
-    if cluster.fields.get("insecure-skip-tls-verify"):
-        context.verify_mode = ssl.CERT_NONE
-    elif authority := cluster.pem("certificate-authority"):
-        try:
-            context.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))
-        except (ssl.SSLError, ValueError):
-            raise Failure(
-                "The certificate authority (ca_cert, or the kubeconfig's) is not a PEM certificate."
-            ) from None
-    else:
-        context.load_default_certs()
-        with contextlib.suppress(ImportError):
-            import certifi
-
-            context.load_verify_locations(certifi.where())
-    if certificate_and_key:
-        try:
-            with _fleeting_file(certificate_and_key) as path:
-                context.load_cert_chain(path, password="")
-        except ssl.SSLError:
-            raise Failure("The client certificate and key are not a matching, unencrypted PEM pair.") from None
     return context
-
-
-@contextlib.contextmanager
-def _fleeting_file(content: bytes) -> Iterator[str]:
-    """A path for OpenSSL to read a key from. On Linux the file is in memory and has no name."""
-    in_memory = hasattr(os, "memfd_create") and os.path.isdir("/proc/self/fd")
-    with open(os.memfd_create("key"), "wb") if in_memory else tempfile.NamedTemporaryFile() as file:
-        file.write(content)
-        file.flush()
-        yield f"/proc/self/fd/{file.fileno()}" if in_memory else file.name

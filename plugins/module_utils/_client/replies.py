@@ -13,8 +13,8 @@ from typing import Any
 
 from .._base.data import Json
 from .._base.errors import Failure
+from .._base.wording import public_url
 from .errors import ApiError, Interrupted, TimedOut, Unreachable
-from .settings import public_url
 
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
     from urllib3 import exceptions

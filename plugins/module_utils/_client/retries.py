@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 
 from .._base.errors import Failure
+from . import refusals
 from .errors import ApiError, Interrupted, TimedOut
 
 TRIES_WHEN_ASKED_TO_WAIT = 10
@@ -12,7 +13,6 @@ TRIES_AFTER_A_FAULT = 6
 # A server that has answered and now refuses connections is restarting; one that never answered is likely not there.
 TRIES_WHILE_RESTARTING = 10
 TRIES_AT_FIRST_CONTACT = 2
-_REFUSALS = ("typed patch object", "failed to convert new object", "does not contain declared merge key")
 
 
 def back_off(tries_made: int) -> float:
@@ -28,14 +28,8 @@ def asks_to_wait(error: Failure) -> bool:
 
 def may_have_acted(error: Failure) -> bool:
     if isinstance(error, ApiError):
-        return error.status >= 500 and not asks_to_wait(error) and not _is_refusal(error)
+        return error.status >= 500 and not asks_to_wait(error) and not refusals.blames_the_request(error)
     return isinstance(error, TimedOut) or (isinstance(error, Interrupted) and error.sent)
-
-
-def _is_refusal(error: ApiError) -> bool:
-    """The server reports some faults of the request itself as 500, and would only do so again."""
-    said = str(error.body.get("message"))
-    return error.status == 500 and any(words in said for words in _REFUSALS)
 
 
 def is_passing(error: Failure) -> bool:

@@ -9,6 +9,8 @@ from typing import Any
 
 from .._base.data import Json, without
 from .._base.errors import Failure
+from .._base.files import read_file
+from .._base.wording import public_url
 from . import kubeconfig
 from .kubeconfig import Context, Entry
 
@@ -99,9 +101,7 @@ def _in_cluster() -> Context | None:
         return None
     server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
     cluster = {"server": server, "certificate-authority": os.path.join(SERVICE_ACCOUNT, "ca.crt")}
-    namespace = (
-        kubeconfig.read_file(namespace_file, "file").decode().strip() if os.path.isfile(namespace_file) else None
-    )
+    namespace = read_file(namespace_file, "file").decode().strip() if os.path.isfile(namespace_file) else None
     return Context(Entry("in-cluster", cluster), Entry("in-cluster", {"tokenFile": token}), namespace)
 
 
@@ -114,12 +114,6 @@ def _server_url(text: str) -> str:
     except ValueError:
         pass
     raise Failure("The cluster's address (host, or server in the kubeconfig) is not a URL like https://name:6443.")
-
-
-def public_url(url: str) -> str:
-    """`url` without the parts that may hold a credential."""
-    scheme, separator, rest = url.rpartition("://") if url.count("://") < 2 else url.partition("://")
-    return scheme + separator + rest.partition("?")[0].partition("#")[0].rpartition("@")[2]
 
 
 def impersonation_headers(user: Entry) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._base.data import nearest
+from .._base.wording import nearest
 from .._objects.groups import is_built_in
 from . import legacy
 from .catalog import Catalog, Resource

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import cast
 
+from .._base.wording import did_you_mean
 from .effective import decoded, effective
-from .findings import WARNING, Config, Finding, SchedulerError, nearest, refused
+from .findings import WARNING, Config, Finding, SchedulerError, refused
 from .lint import mistakes
 from .release import API_VERSION, KIND, NEWEST, Release
 from .schema import config_schema
@@ -80,7 +81,7 @@ def _field_faults(given: Config, schema: Config, steps: list[str | int]) -> Iter
     known = schema["properties"]
     for key in given:
         if key not in known:
-            remedy = _REMOVED_FIELDS.get(key) or nearest(key, known, f"The fields here are: {', '.join(known)}.")
+            remedy = _REMOVED_FIELDS.get(key) or did_you_mean(key, known, f"The fields here are: {', '.join(known)}.")
             yield refused(_path([*steps, key]), f"There is no such field. {remedy}")
     for key, value in (("apiVersion", API_VERSION), ("kind", KIND)):
         if key in schema["required"] and key not in given:

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import base64
+import importlib.util
 import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._base import documents, files
 from .findings import Config, SchedulerError
 
-_LINE = re.compile(r"( *)(- +)?([\w.-]+):(?: +(.*?))?\s*")
+# A value is plain, quoted without escapes, or empty.
+_VALUE = r"""[^\s"'&*!|>{\[].*?|(?:"[^"\\]*"|'[^']*'|\{\}|\[\])(?: +#.*)?"""
+_LINE = re.compile(rf"( *)(- +)?([\w.-]+):(?: +({_VALUE}))?\s*")
+# Blank lines, comments, and the items of lists of words, such as an exec plugin's arguments.
+_NOTHING_TO_READ = re.compile(r"\s*(#.*|---|- +[^\s&*{][^\s]*(?<!:))?\s*")
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,17 +28,14 @@ class Credentials:
 
 
 def read_file(path: str | Path) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except OSError as error:
-        raise SchedulerError(f"Cannot read {path}: {error.strerror}. Correct the path, or use become.") from None
+    return files.read_file(path, "file", "Correct the path, or use become.")
 
 
 def from_kubeconfig(path: str) -> Credentials:
     """The token or client certificate of the current context's user."""
     data, folder = read_file(path), Path(path).parent
     try:
-        kubeconfig = _parse(data.decode("utf-8-sig"))
+        kubeconfig = _parse(documents.decode(data, path), path)
         context = _named(kubeconfig, "context", kubeconfig["current-context"])
         user = _named(kubeconfig, "user", context["user"])
         token = read_file(folder / user["tokenFile"]).decode() if user.get("tokenFile") else user.get("token")
@@ -61,14 +64,26 @@ def _pem(user: Config, field: str, folder: Path) -> bytes | None:
     return read_file(folder / user[field]) if user.get(field) else None
 
 
-def _parse(text: str) -> Any:
-    """JSON, or YAML in the block style of kubeadm and kubectl. A managed host need not have a YAML library."""
-    if text.lstrip().startswith("{"):
+def _parse(text: str, path: str) -> Any:
+    if text.lstrip().startswith("{") and not importlib.util.find_spec("yaml"):
         return json.loads(text)
+    return documents.parse(text, path)[0].value if importlib.util.find_spec("yaml") else _parse_block_style(text, path)
+
+
+def _parse_block_style(text: str, path: str) -> Config:
+    """YAML as kubeadm and kubectl write it, for a managed host that has no YAML library."""
     root: Config = {}
     # Each key that is still open: its column, its mapping and its name.
     parents: list[tuple[int, Config, str]] = [(-1, {"": root}, "")]
-    for found in filter(None, map(_LINE.fullmatch, text.splitlines())):
+    for number, line in enumerate(text.splitlines(), 1):
+        if _NOTHING_TO_READ.fullmatch(line):
+            continue
+        found = _LINE.fullmatch(line)
+        if not found:
+            raise SchedulerError(
+                f"Cannot read {path}, line {number}, without PyYAML on the host: it is not a plain `key: value`. "
+                "Install PyYAML there, or rewrite the file with `kubectl config view --raw`."
+            )
         indent, dash, key, value = len(found[1]), found[2] or "", found[3], _unquote(found[4] or "")
         while parents[-1][0] >= indent + bool(dash):
             parents.pop()

@@ -6,11 +6,11 @@ import http.client
 import ipaddress
 import json
 import ssl
-import tempfile
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from .credentials import Credentials
+from .._base.tls import client_context
+from .credentials import Credentials, read_file
 from .drift import hide_keys
 from .findings import Config, SchedulerError
 from .live import needed_lines
@@ -63,6 +63,9 @@ def read(endpoint: Endpoint) -> Config:
 class Unreachable(SchedulerError):
     """Nothing answered, as opposed to an answer that was a refusal."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message, reachable=False)
+
 
 def _body(answers: dict[str, tuple[int, str]], path: str, url: str) -> str:
     status, body = answers[path]
@@ -98,26 +101,9 @@ def _tls(endpoint: Endpoint, host: str) -> ssl.SSLContext:
     validate = endpoint.validate_certs
     if validate is None:  # By default a scheduler signs its own certificate, in memory.
         validate = bool(endpoint.ca_cert) or not _is_loopback(host)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    try:
-        if not validate:
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        elif endpoint.ca_cert:
-            context.load_verify_locations(endpoint.ca_cert)
-        else:
-            context.load_default_certs()
-    except OSError as error:
-        raise SchedulerError(f"Cannot load {endpoint.ca_cert}: {error.strerror}. Give a PEM file.") from None
-    if endpoint.credentials.certificate:
-        with tempfile.NamedTemporaryFile() as pair:  # The ssl module loads keys only from files.
-            pair.write(endpoint.credentials.certificate + b"\n" + (endpoint.credentials.key or b""))
-            pair.flush()
-            try:
-                context.load_cert_chain(pair.name, password="")
-            except ssl.SSLError:
-                message = "The client certificate and key are not a pair in unencrypted PEM. Correct them."
-                raise SchedulerError(message) from None
-    return context
+    authority = read_file(endpoint.ca_cert) if validate and endpoint.ca_cert else None
+    certificate, key = endpoint.credentials.certificate, endpoint.credentials.key or b""
+    return client_context(validate, authority, certificate and certificate + b"\n" + key)
 
 
 def _is_loopback(host: str) -> bool:

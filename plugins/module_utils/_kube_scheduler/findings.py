@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+from .._base.errors import Failure
 
 Config = dict[str, Any]
 
@@ -14,7 +14,7 @@ ERROR, WARNING = "error", "warning"
 REFUSED = "refused"
 
 
-class SchedulerError(Exception):
+class SchedulerError(Failure):
     """Its text gives the cause and the remedy."""
 
 
@@ -31,10 +31,3 @@ class Finding:
 
 def refused(path: str, message: str) -> Finding:
     return Finding(ERROR, REFUSED, path, message)
-
-
-def nearest(name: str, names: Iterable[str], otherwise: str) -> str:
-    """A remedy that names the closest of `names`."""
-    by_lower_case = {known.lower(): known for known in names}
-    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
-    return f"Did you mean {by_lower_case[matches[0]]}?" if matches else otherwise

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from decimal import Decimal
 
+from .._base.wording import did_you_mean
 from .durations import seconds
 from .effective import args_of, names, running
-from .findings import ERROR, WARNING, Config, Finding, nearest
+from .findings import ERROR, WARNING, Config, Finding
 from .names import is_dns_subdomain, is_label_key
 from .release import DEFAULT_PROFILE, POINTS, Release
 from .validation import no_such_plugin
@@ -192,6 +193,6 @@ def _resources(holder: Config, path: str) -> Iterator[Finding]:
         is_misspelt_gpu = name not in _GPUS and name.lower().rstrip("s") in _GPUS
         if is_misspelt_gpu or not (is_native or ("/" in name and is_label_key(name))):
             otherwise = "Give cpu, memory, ephemeral-storage or a name with its domain, such as nvidia.com/gpu."
-            remedy = otherwise if name.lower() == "gpu" else nearest(name, _NATIVE_RESOURCES + _GPUS, otherwise)
+            remedy = otherwise if name.lower() == "gpu" else did_you_mean(name, _NATIVE_RESOURCES + _GPUS, otherwise)
             message = f"Nodes are not scored by a resource '{name}', so it is ignored. {remedy}"
             yield Finding(WARNING, "unknown-resource", f"{path}.resources[{index}].name", message)

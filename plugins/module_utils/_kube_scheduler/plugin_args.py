@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .._base.wording import did_you_mean
 from .durations import seconds
-from .findings import Config, Finding, nearest, refused
+from .findings import Config, Finding, refused
 from .names import is_label_key, is_label_value
 from .release import Release
 from .schema import REQUIRED_AFFINITY
@@ -39,7 +40,9 @@ def _one_of(holder: Config, key: str, path: str, choices: tuple[str, ...]) -> It
     value = holder.get(key, "")
     if value not in choices:
         fault = f"'{value}' is not supported." if value else "It is missing."
-        yield refused(f"{path}.{key}", f"{fault} {nearest(value, choices, 'Give one of: ' + ', '.join(choices) + '.')}")
+        yield refused(
+            f"{path}.{key}", f"{fault} {did_you_mean(value, choices, 'Give one of: ' + ', '.join(choices) + '.')}"
+        )
 
 
 def _label_key(key: str, path: str) -> Iterator[Finding]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import base64
 from collections.abc import Iterator
 
+from .._base.wording import did_you_mean
 from .durations import seconds
 from .effective import names, running
-from .findings import Config, Finding, nearest, refused
+from .findings import Config, Finding, refused
 from .names import is_extended_resource
 from .plugin_args import check_args, in_range
 from .release import CLOUD_LIMITS, POINTS, Release
@@ -24,7 +25,7 @@ _SUCCESSORS = {
 
 def no_such_plugin(name: str, release: Release) -> str:
     otherwise = "Remove it or, if your build of the scheduler has it, list it in extra_plugins."
-    remedy = _SUCCESSORS.get(name) or nearest(name, [*release.plugins, *release.extra_plugins], otherwise)
+    remedy = _SUCCESSORS.get(name) or did_you_mean(name, [*release.plugins, *release.extra_plugins], otherwise)
     return f"Kubernetes {release} has no plugin '{name}'. {remedy}"
 
 

@@ -9,8 +9,9 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from .._base.data import Json, dig, some
+from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.wording import some
 from .._objects.readiness import condition
 from .locks import EXCLUSIVE, Record
 

@@ -8,9 +8,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._base.data import Json, dig, some
+from .._base.data import Json, dig
 from .._base.errors import Failure
-from .._client import retries
+from .._base.wording import some
+from .._client import refusals, retries
 from .._client.errors import ApiError
 from .._objects import selectors
 from .._operations import read, wait
@@ -198,14 +199,12 @@ class Drain:
 
 
 def _causes(error: ApiError) -> dict[str, str]:
-    return {str(one.get("reason")): str(one.get("message")) for one in dig(error.body, "details", "causes") or []}
+    return {str(one.get("reason")): str(one.get("message")) for one in refusals.causes(error)}
 
 
 def _is_verdict(error: Failure) -> bool:
     """The answer is about the Pod's budgets, and no fault of the server that a quick retry might get past."""
-    return isinstance(error, ApiError) and (
-        "DisruptionBudget" in _causes(error) or "more than one PodDisruptionBudget" in error.message
-    )
+    return isinstance(error, ApiError) and ("DisruptionBudget" in _causes(error) or refusals.has_several_budgets(error))
 
 
 def _selects(selector: Json | None, pod: Json) -> bool:

@@ -7,8 +7,9 @@ import functools
 import json
 from dataclasses import dataclass, replace
 
-from .._base.data import Json, dig, some, with_metadata, without
+from .._base.data import Json, dig, with_metadata, without
 from .._base.errors import Failure
+from .._base.wording import some
 
 EXCLUSIVE, SHARED = MODES = ("exclusive", "shared")
 ANNOTATION = "kindred.cluster/lock"

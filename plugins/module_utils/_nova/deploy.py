@@ -31,7 +31,9 @@ class Target:
 
 
 @dataclass
-class Outcome:
+class Progress:
+    """How far a deployment got, also after a failure."""
+
     result: dict[str, Any] = field(default_factory=lambda: {"changed": False, "restarted": False, "rolled_back": False})
     warnings: list[str] = field(default_factory=list)
     diff: dict[str, str] = field(default_factory=dict)
@@ -102,7 +104,7 @@ def _path(target: Target, service: Service) -> Path:
     return path
 
 
-def _review(settings: Settings, drop_in: _DropIn, target: Target, outcome: Outcome) -> None:
+def _review(settings: Settings, drop_in: _DropIn, target: Target, progress: Progress) -> None:
     path, kolla = drop_in.path, target.layout == "kolla"
     order = [Path(os.path.abspath(entry)) for entry in target.read_order or neighbours.usual_order(path, kolla)]
     others = neighbours.survey(path, drop_in.document, order, kolla)
@@ -113,76 +115,76 @@ def _review(settings: Settings, drop_in: _DropIn, target: Target, outcome: Outco
             "Remove them there, or choose a path that Nova reads later."
         )
     review = Review(settings, others)
-    outcome.warnings += [*settings.warnings, *others.warnings, *review.warnings()]
+    progress.warnings += [*settings.warnings, *others.warnings, *review.warnings()]
     if not kolla and not target.read_order:
-        outcome.warnings += [
+        progress.warnings += [
             f"{found.source} also sets {label(key)}, and wins if nova-scheduler is started with --config-file but no "
             f"--config-dir. Check its command line, and give the order as read_order."
             for key, found in disagreements(settings, others.earlier).items()
             if found.source in order and found.source != path
         ]
-    outcome.result.update(
+    progress.result.update(
         enabled_filters=review.enabled_filters, filters_source=review.filters_source, rebuild=review.rebuild
     )
 
 
-def _roll_back(drop_in: _DropIn, service: Service, cause: ServiceDown, outcome: Outcome) -> None:
-    outcome.failure = f"The scheduler did not come up with the new settings: {cause}."
+def _roll_back(drop_in: _DropIn, service: Service, cause: ServiceDown, progress: Progress) -> None:
+    progress.failure = f"The scheduler did not come up with the new settings: {cause}."
     drop_in.restore()
-    outcome.result["rolled_back"] = True
-    outcome.failure += f" {drop_in.path} is back as it was"
+    progress.result["rolled_back"] = True
+    progress.failure += f" {drop_in.path} is back as it was"
     try:
         service.restart()
     except ServiceDown as error:
-        outcome.failure += f", but the scheduler is STILL DOWN: {error}. Look for the cause in its log."
+        progress.failure += f", but the scheduler is STILL DOWN: {error}. Look for the cause in its log."
     else:
         drop_in.finish()
-        outcome.failure += ", and the scheduler runs again. Its log says what it refused."
+        progress.failure += ", and the scheduler runs again. Its log says what it refused."
 
 
-def _apply(drop_in: _DropIn, wanted: str, service: Service, outcome: Outcome) -> None:
+def _apply(drop_in: _DropIn, wanted: str, service: Service, progress: Progress) -> None:
     if service.named:
         drop_in.begin()
     if wanted != drop_in.document.block:
         drop_in.write(wanted)
-    outcome.result["changed"] = True
+    progress.result["changed"] = True
     if not service.named:
         return
-    outcome.result["restarted"] = True
+    progress.result["restarted"] = True
     try:
         service.restart()
     except ServiceDown as error:
-        _roll_back(drop_in, service, error, outcome)
+        _roll_back(drop_in, service, error, progress)
     else:
         drop_in.finish()
 
 
-def _deploy(request: Request, target: Target, service: Service, check_mode: bool, outcome: Outcome) -> None:
+def _deploy(request: Request, target: Target, service: Service, check_mode: bool, progress: Progress) -> None:
     settings = check(request, kolla=target.layout == "kolla")
     path = _path(target, service)
     drop_in = _DropIn(path)
     wanted, current = block.render(settings.lines), drop_in.document.block
-    outcome.result.update(path=str(path), release=settings.release, block=wanted)
-    _review(settings, drop_in, target, outcome)
+    progress.result.update(path=str(path), release=settings.release, block=wanted)
+    _review(settings, drop_in, target, progress)
     service.check()
     if wanted != current:
         # Only the block: the rest of the file may hold passwords.
-        outcome.diff = {"before": current, "after": wanted, "before_header": str(path), "after_header": str(path)}
+        progress.diff = {"before": current, "after": wanted, "before_header": str(path), "after_header": str(path)}
     elif drop_in.pending is None or not service.named:
         return
     if check_mode:
-        outcome.result.update(changed=True, restarted=service.named)
+        progress.result.update(changed=True, restarted=service.named)
     else:
-        _apply(drop_in, wanted, service, outcome)
+        _apply(drop_in, wanted, service, progress)
 
 
-def deploy(request: Request, target: Target, service: Service, check_mode: bool = False) -> Outcome:
-    outcome = Outcome()
+def deploy(request: Request, target: Target, service: Service, check_mode: bool = False) -> Progress:
+    progress = Progress()
     try:
-        _deploy(request, target, service, check_mode, outcome)
+        _deploy(request, target, service, check_mode, progress)
     except ConfigError as error:
-        outcome.failure = str(error)
+        progress.failure = str(error)
     except OSError as error:
-        cause = f"{error.filename or outcome.result.get('path')}: {error.strerror}."
-        outcome.failure = f"{outcome.failure} {cause} Check the path, and whether the task needs become.".lstrip()
-    return outcome
+        cause = f"{error.filename or progress.result.get('path')}: {error.strerror}."
+        progress.failure = f"{progress.failure} {cause} Check the path, and whether the task needs become.".lstrip()
+    return progress

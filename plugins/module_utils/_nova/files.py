@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import stat
-import tempfile
 from pathlib import Path
+
+from .._base.files import replacing
 
 
 def read(path: Path) -> str | None:
@@ -30,17 +29,5 @@ def write(path: Path, text: str | None, like: os.stat_result | None = None) -> N
         path.unlink(missing_ok=True)
         return
     _make_folder(path.parent)
-    # Nova reads every *.conf in the folder, so the draft must not be named like one.
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(text.encode("utf-8", "surrogateescape"))
-            stream.flush()
-            if like:
-                os.fchown(descriptor, like.st_uid, like.st_gid)
-            os.fchmod(descriptor, stat.S_IMODE(like.st_mode) if like else 0o644)
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(draft)
+    with replacing(path, 0o644, like=like) as stream:
+        stream.write(text.encode("utf-8", "surrogateescape"))

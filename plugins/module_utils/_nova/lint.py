@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .._base.wording import nearest
 from .capabilities import ADDRESS_BITS, ADDRESS_BITS_CAPABILITY, SCOPE, spec_mapping, stored_text
-from .errors import SpecError, nearest
+from .errors import SpecError
 from .operators import ALL_IN, IN, NUMERIC, OPERATORS, OR, Requirement
 
 _MATCHED_SCOPES = (SCOPE, "aggregate_instance_extra_specs")
@@ -48,7 +49,7 @@ def _meant_scope(scope: str) -> str | None:
         return None
     if len(scope) > 2 and (whole := [known for known in _MATCHED_SCOPES if known.startswith(scope.lower())]):
         return whole[0]
-    return nearest(scope.strip(), _SCOPES, cutoff=0.78)
+    return next(iter(nearest(scope.strip(), _SCOPES, cutoff=0.78)), None)
 
 
 def _lint_key(key: str) -> Iterator[_Finding]:
@@ -80,7 +81,7 @@ def _lint_lookalike(text: str, symbol: str) -> _Finding:
         step = 1 if symbol == ">" else -1
         bound = str(int(rest) + step) if re.fullmatch(r"-?\d{1,30}", rest) else None
         remedy = f"For whole numbers, write '{symbol}= {bound}'." if bound else f"Use {symbol}= instead."
-    elif meant := _MEANT.get(symbol) or nearest(symbol, OPERATORS, cutoff=0.75):
+    elif meant := _MEANT.get(symbol) or "".join(nearest(symbol, OPERATORS, cutoff=0.75)):
         remedy = f"Write '{meant} {rest}'."
     else:
         remedy = f"The operators are {' '.join(OPERATORS)}."

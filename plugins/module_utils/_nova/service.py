@@ -3,39 +3,33 @@
 from __future__ import annotations
 
 import re
-import subprocess
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._base import programs
+from .._base.errors import Failure
 from .errors import ConfigError
 
 _POLL_SECONDS = 0.5
 
 
-class ServiceDown(Exception):
+class ServiceDown(Failure):
     """The message says how the service or a command failed."""
 
 
 def _run(command: Sequence[str], timeout: float) -> str:
-    # A file, not a pipe: a daemon that the command leaves behind would hold a pipe open.
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output:
-        try:
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, timeout=timeout, check=False
-            )
-        except subprocess.TimeoutExpired:
-            raise ServiceDown(f"{command[0]} did not end within {timeout:g} s") from None
-        except OSError as error:
-            raise ServiceDown(f"{command[0]} cannot be run: {error.strerror}") from None
-        output.seek(0)
-        text = output.read()
-    if done.returncode:
+    try:
+        done = programs.run(command, timeout, may_daemonize=True)
+    except programs.TookTooLong:
+        raise ServiceDown(f"{command[0]} did not end within {timeout:g} s") from None
+    except programs.CannotRun as error:
+        raise ServiceDown(f"{command[0]} cannot be run: {error.reason}") from None
+    if done.code:
         # Nova's errors can quote the addresses of its database and its message queue.
-        last_lines = re.sub(r"://\S*@", "://********@", " ".join(text.strip().splitlines()[-2:]))
-        raise ServiceDown(f"{command[0]} ended with status {done.returncode} ({last_lines[-400:] or 'no output'})")
-    return text
+        last_lines = re.sub(r"://\S*@", "://********@", " ".join(done.output.strip().splitlines()[-2:]))
+        raise ServiceDown(f"{command[0]} ended with status {done.code} ({last_lines[-400:] or 'no output'})")
+    return done.output
 
 
 @dataclass(frozen=True)

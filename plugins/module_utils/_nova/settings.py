@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._base.wording import nearest
 from . import releases, values
-from .errors import ConfigError, did_you_mean, nearest
+from .errors import ConfigError, did_you_mean
 from .releases import AVAILABLE_FILTERS, ENABLED_FILTERS, FILTERS, OPTIONS, WEIGHERS, WEIGHT_CLASSES, Key, label
 
 _CLASS_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", re.ASCII)
@@ -50,7 +51,7 @@ def option_problem(key: Key, release: int) -> str:
     known = {name: section for section, name in releases.present(OPTIONS, release)}
     if key[1] in known:
         return f"{label(key)} is in the wrong section. Move it to [{known[key[1]]}]."
-    meant = nearest(key[1], known)
+    meant = "".join(nearest(key[1], known, cutoff=0.6))
     hint = f"Did you mean {label((known[meant], meant))}?" if meant else "An out-of-tree one goes in custom_options."
     return f"Nova {release} has no option {label(key)}. {hint}"
 

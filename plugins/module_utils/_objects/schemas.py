@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._base.data import Json, dig, group_of, nearest
+from .._base.data import Json, dig, group_of
 from .._base.libraries import require
+from .._base.wording import nearest
 from .groups import is_built_in
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import collections
 
-from .._base.data import Json, dig, some, with_metadata
+from .._base.data import Json, dig, with_metadata
 from .._base.documents import Document
 from .._base.errors import Failure
+from .._base.wording import some
 from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
 from .._operations import read

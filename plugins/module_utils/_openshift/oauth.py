@@ -12,9 +12,10 @@ from typing import Any
 from .._base.data import Json
 from .._base.errors import Failure
 from .._base.libraries import require
+from .._base.wording import public_url
 from .._client import replies
 from .._client.errors import Unreachable
-from .._client.settings import Connection, public_url
+from .._client.settings import Connection
 
 
 def log_in(connection: Connection, metadata: Json) -> Json:

@@ -8,8 +8,9 @@ import string
 from dataclasses import dataclass
 from typing import Callable
 
-from .._base.data import Json, nearest, some
+from .._base.data import Json
 from .._base.errors import Failure
+from .._base.wording import nearest, some
 
 _GENERATOR = re.compile(r"\[([a-zA-Z0-9\\-]+)\]\{([0-9]+)\}")
 _CHARACTERS = re.compile(r"\\[wdaA]|[a-zA-Z0-9]-[a-zA-Z0-9]")

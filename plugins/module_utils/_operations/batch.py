@@ -7,8 +7,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .._base.data import Json, dig
+from .._base.data import Json
 from .._base.errors import Failure
+from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
 from .._objects.manifests import Manifest, without_server_fields
@@ -181,7 +182,7 @@ class Batch:
 
     def _awaits_foundation(self, target: Target, error: ApiError) -> bool:
         """Whether a dry run failed only because check mode has not written a Namespace or CRD."""
-        if error.status == 404 and dig(error.body, "details", "kind") == "namespaces":
+        if refusals.lacks_the_namespace(error):
             if not self._founded & {(kind, target.namespace) for kind in ("Namespace", "Project", "ProjectRequest")}:
                 self._cluster.warn(
                     f"Namespace {target.namespace} does not exist. Check mode assumes that an earlier task creates it."

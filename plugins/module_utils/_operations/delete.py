@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
-from .._client.errors import ApiError
+from .._client import refusals
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import settle_doubt
@@ -34,8 +34,8 @@ def delete(
         query = {"dryRun": "All" if dry_run else None}
         receipt = cluster.client.request("DELETE", target.path, body, query=query, repeatable=True).body
     except Failure as error:
-        replaced = "UID in" in error.message and not dig(options, "preconditions", "uid")
-        if not (isinstance(error, ApiError) and (error.status == 404 or (error.status == 409 and replaced))):
+        replaced = refusals.was_replaced(error) and not dig(options, "preconditions", "uid")
+        if not replaced and error.details.get("status") != 404:
             settle_doubt(cluster, target, live, error)
             raise error.within(f"Failed to delete object {target.label}") from None
         return Change(target, Action.DELETED, live, None, {}) if error.uncertain else unchanged(target, None)

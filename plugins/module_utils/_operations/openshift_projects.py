@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._base.data import Json, dig, some
+from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.wording import some
 from .._client.errors import ApiError
 from .._discovery import legacy
 from .._objects import comparison

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._client import refusals
 from .._client.errors import ApiError
 from .._objects import readiness, selectors
 from .._operations import read
@@ -56,7 +57,7 @@ def read_log(cluster: Cluster, pod: Target, container: str | None, query: Json) 
         reply = cluster.client.request("GET", path, query={**query, "container": container}, accept="*/*")
     except ApiError as error:
         # The Pod is read only now, so that the right to read logs is enough for a Pod with one container.
-        if not container and "a container name must be specified" in error.message:
+        if not container and refusals.needs_a_container(error):
             if default := dig(_whole(cluster, pod), "metadata", "annotations", _DEFAULT_CONTAINER):
                 return read_log(cluster, pod, default, query)
             error.message += ". Set container or all_containers."

@@ -3,10 +3,12 @@
 
 from __future__ import annotations
 
+from .._base.errors import Failure
 
-class Refusal(Exception):
+
+class Refusal(Failure):
     """The request or the host is not as it must be. The message gives cause and remedy, and quotes no value."""
 
 
-class InvalidJson(Exception):
+class InvalidJson(Failure):
     """Text that the agents cannot parse. The message completes a sentence that starts with the file's name."""

@@ -21,7 +21,7 @@ _MOST_ROUNDS = 4
 
 
 @dataclass
-class Outcome:
+class Repair:
     """After a failure too, `steps` holds just what was done."""
 
     steps: list[Step] = field(default_factory=list)
@@ -43,27 +43,27 @@ class Outcome:
         return result
 
 
-def run(root: str, wanted: Wanted, backup_dir: str, check_mode: bool = False) -> Outcome:
-    outcome = Outcome()
+def run(root: str, wanted: Wanted, backup_dir: str, check_mode: bool = False) -> Repair:
+    repair = Repair()
     try:
         tree = Tree(root)
         with _exclusive(tree):
-            _repair(tree, wanted, backup_dir, check_mode, outcome)
+            _repair(tree, wanted, backup_dir, check_mode, repair)
     except Refusal as refusal:
         ending = (
             "The steps so far are kept, and the next run goes on from there."
-            if outcome.steps
+            if repair.steps
             else "Nothing was changed."
         )
-        outcome.error = f"{refusal} {ending}"
-    return outcome
+        repair.error = f"{refusal} {ending}"
+    return repair
 
 
-def _repair(tree: Tree, wanted: Wanted, backup_dir: str, check_mode: bool, outcome: Outcome) -> None:
+def _repair(tree: Tree, wanted: Wanted, backup_dir: str, check_mode: bool, repair: Repair) -> None:
     plan = make_plan(tree, wanted, backup_dir)
-    outcome.init_data_source, outcome.warnings = plan.init_data_source, plan.warnings
+    repair.init_data_source, repair.warnings = plan.init_data_source, plan.warnings
     if check_mode:
-        outcome.steps, outcome.backups = plan.steps, plan.backups
+        repair.steps, repair.backups = plan.steps, plan.backups
         return
     rounds = 0
     while plan.steps:
@@ -72,12 +72,12 @@ def _repair(tree: Tree, wanted: Wanted, backup_dir: str, check_mode: bool, outco
             raise Refusal(f"{plan.steps[-1].path} does not stay as it was left. Stop whatever changes it.")
         for step in plan.steps:
             if step.action is not Action.BACK_UP:  # Those come first, so all are made by now.
-                outcome.backups = {**plan.backups, **outcome.backups}
+                repair.backups = {**plan.backups, **repair.backups}
             try:
                 carry_out(tree, step)
             except OSError as error:
                 raise Refusal(f"The step {step.action.value} {step.path} failed: {error.strerror}.") from None
-            outcome.steps.append(step)
+            repair.steps.append(step)
         plan = make_plan(tree, wanted, backup_dir)
 
 

@@ -10,6 +10,7 @@ import shutil
 from dataclasses import dataclass, field
 from enum import Enum
 
+from .._base.files import replacing, sync_folder
 from .tree import Tree
 
 PRIVATE_FILE = 0o600
@@ -63,32 +64,26 @@ def carry_out(tree: Tree, step: Step) -> None:
     else:
         _make_folders(tree, posixpath.dirname(step.path), is_private=step.action is Action.BACK_UP)
         _put_in_place(real, step)
-    _sync(os.path.dirname(real))
+    sync_folder(os.path.dirname(real))
 
 
 def _put_in_place(real: str, step: Step) -> None:
     staged = os.path.join(os.path.dirname(real), _STAGED)
     _discard(staged)
+    if step.action in (Action.BACK_UP, Action.WRITE):
+        with replacing(real, draft=staged) as file:
+            file.write(step.content)
+        return
     try:
-        if step.action in (Action.BACK_UP, Action.WRITE):
-            _write_new(staged, step.content)
-        else:
-            os.mkdir(staged, PRIVATE_DIRECTORY)
-            for name, content in step.files.items():
-                _write_new(os.path.join(staged, name), content)
-            _sync(staged)
+        os.mkdir(staged, PRIVATE_DIRECTORY)
+        for name, content in step.files.items():
+            with replacing(os.path.join(staged, name)) as file:
+                file.write(content)
         if step.action is Action.REPLACE_WITH_DIRECTORY:  # rename() does not put a directory over a file.
             os.unlink(real)
         os.rename(staged, real)
     finally:
         _discard(staged)
-
-
-def _write_new(real: str, content: bytes) -> None:
-    with os.fdopen(os.open(real, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE_FILE), "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _discard(real: str) -> None:
@@ -106,12 +101,4 @@ def _make_folders(tree: Tree, folder: str, is_private: bool) -> None:
     # Other programs need /var and /var/backups, even where a backup is the first thing in them.
     is_shared = not is_private or folder.count("/") <= 2
     os.mkdir(real, 0o755 if is_shared else PRIVATE_DIRECTORY)
-    _sync(os.path.dirname(real))
-
-
-def _sync(folder: str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    sync_folder(os.path.dirname(real))

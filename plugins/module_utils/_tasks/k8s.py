@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._ansible import inputs, options
+from .._ansible.module import Outcome
 from .._ansible.results import run_batch
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.task import Module, Task
 from .._base.data import with_metadata
 from .._base.errors import Failure
 from .._client.errors import Unreachable

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from .._ansible import options
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
 from .._base.data import Json
 from .._base.libraries import require
+from .._base.wording import public_url
 from .._client.errors import ApiError
-from .._client.settings import public_url
 from .._discovery import legacy
 from .._operations.cluster import Cluster
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from .._ansible import options, results
-from .._ansible.task import Module, Outcome, Task
-from .._base.data import Json, dig, some
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
+from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.wording import some
 from .._maintenance import nodes
 from .._maintenance.drain import Drain, Manner
 from .._maintenance.drain_rules import Permissions, Plan, label

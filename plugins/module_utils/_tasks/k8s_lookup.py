@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from .._ansible import inputs, options
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
 from .._base.errors import Failure
 from .k8s_cluster_info import server_versions
 from .k8s_info import find, select

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from .._ansible import options
-from .._ansible.task import Module, Outcome, Task
-from .._base.data import Json, some
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
+from .._base.data import Json
 from .._base.errors import Failure
+from .._base.wording import some
 from .._maintenance import locks
 from .._maintenance.claim import Claims, Timing
 from .._maintenance.claims import Budget, Wish

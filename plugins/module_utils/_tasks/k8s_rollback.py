@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from .._ansible import edits, inputs, options
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
 from .._base.data import Json
 from .._base.errors import Failure
 from .._operations import read, wait

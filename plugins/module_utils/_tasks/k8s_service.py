@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from .._ansible import inputs, options
+from .._ansible.module import Outcome
 from .._ansible.results import run_batch
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.task import Module, Task
 from .._base.data import Json, dig, group_of, with_metadata
 from .._base.documents import Document
 from .._base.errors import Failure

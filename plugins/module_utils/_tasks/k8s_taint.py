@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from .._ansible import options, results
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
 from .._base.data import Json, dig
 from .._maintenance import nodes, taints
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from .._ansible.task import Outcome, Task
+from .._ansible.module import Outcome
+from .._ansible.task import Task
 from .._discovery import legacy
 from .._operations.cluster import Cluster, NoSuchKind
 

@@ -7,12 +7,14 @@ import os
 from dataclasses import replace
 
 from .._ansible import inputs, options
+from .._ansible.module import Outcome
 from .._ansible.results import run_batch
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.task import Module, Task
 from .._base import documents
-from .._base.data import Json, dig, some
+from .._base.data import Json, dig
 from .._base.errors import Failure
-from .._client.kubeconfig import read_file
+from .._base.files import read_file
+from .._base.wording import some
 from .._discovery import legacy
 from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest

@@ -7,13 +7,14 @@ import re
 from typing import Any
 
 from .._ansible import options
+from .._ansible.module import Outcome
 from .._ansible.results import run_batch
-from .._ansible.task import Module, Outcome, Task
+from .._ansible.task import Module, Task
 from .._base import documents
 from .._base.data import Json
 from .._base.errors import Failure
+from .._base.files import read_file
 from .._client.errors import ApiError
-from .._client.kubeconfig import read_file
 from .._objects.manifests import Manifest
 from .._operations import read, strategies
 from .._operations.batch import Intent, Item

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._base.data import LAST_APPLIED, Json, dig, same, some, with_metadata, without
+from .._base.data import LAST_APPLIED, Json, dig, same, with_metadata, without
 from .._base.errors import Failure
+from .._base.wording import some
 from .._client.errors import ApiError
 from .._discovery.catalog import Resource
 from .._objects import selectors

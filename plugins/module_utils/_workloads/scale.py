@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from .._base.data import Json, dig, without
 from .._base.errors import Failure
+from .._client import refusals
 from .._client.errors import ApiError
 from .._objects import readiness
 from .._objects.readiness import Verdict
@@ -62,15 +63,12 @@ def scale(cluster: Cluster, target: Target, size: Size) -> Change:
 
 
 def _read_scale(cluster: Cluster, target: Target) -> Json:
-    def lacks_field(error: Failure, tries: int = 0) -> bool:
-        return "the spec replicas field" in error.message
-
     path = target.resource.path(target.namespace, target.name, "scale")
     try:
-        found = cluster.client.request("GET", path, give_up=lacks_field).body
+        found = cluster.client.request("GET", path, give_up=lambda error, tries: refusals.lacks_replicas(error)).body
     except ApiError as error:
         # A custom object that has no replicas yet can be given some, though its Scale cannot be read.
-        if lacks_field(error):
+        if refusals.lacks_replicas(error):
             return {"metadata": without(fetch(cluster, target)["metadata"], "managedFields"), "spec": {}}
         raise error.within(f"Failed to retrieve requested object {target.label}") from None
     if "metadata" not in found:

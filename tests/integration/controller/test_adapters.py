@@ -117,15 +117,19 @@ def test_a_host_with_python_3_9_and_the_oldest_packages(cluster, namespace, play
     assert "certificate verify failed" in done.error("stranger")
 
 
-@pytest.mark.parametrize("missing", ["kubernetes", "jsonschema"])
-def test_a_missing_package_in_process(play, tmp_path, missing):
-    (tmp_path / f"{missing}.py").write_text("raise ImportError('not installed')")
+def test_a_task_needs_only_the_packages_that_it_uses(play, tmp_path):
+    for missing in ("kubernetes", "jsonschema"):
+        (tmp_path / f"{missing}.py").write_text("raise ImportError('not installed')")
     done = play(
-        [task("write", "k8s", {"definition": config_map("a"), "validate": {}})],
+        [
+            task("plain", "k8s", {"definition": config_map("b")}),
+            task("write", "k8s", {"definition": config_map("a"), "validate": {}}),
+        ],
         env={"PYTHONPATH": tmp_path},
         adapter=IN_PROCESS,
     )
-    assert done.error("write").startswith(f"Failed to import the required Python library ({missing})")
+    assert done.ok("plain")["changed"]
+    assert done.error("write").startswith("Failed to import the required Python library (jsonschema)")
 
 
 def test_a_missing_package_in_a_module(play, tmp_path):

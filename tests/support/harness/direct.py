@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.kindred.cluster.plugins.module_utils._ansible.task import Task, execute
+from ansible_collections.kindred.cluster.plugins.module_utils._ansible.module import execute
+from ansible_collections.kindred.cluster.plugins.module_utils._ansible.task import Task
 
 
 def call(module, arguments, check_mode=False):

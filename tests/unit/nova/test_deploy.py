@@ -109,7 +109,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(host, monkeypatch):
         raise OSError(28, "No space left on device")
 
     host.put(host.path, FORMAT_1)
-    monkeypatch.setattr(files.os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full)
     assert f"{host.path}: No space left on device" in host.deploy(**SIX).failure
     assert [path.read_text() for path in host.path.parent.iterdir()] == [FORMAT_1]
 

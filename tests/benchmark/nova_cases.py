@@ -76,3 +76,6 @@ def measure():
 if __name__ == "__main__":
     for row in measure():
         print(*row, sep=": ")
+
+
+CASES = {"capabilities": lambda bench: [(*row, "", "") for row in measure()]}

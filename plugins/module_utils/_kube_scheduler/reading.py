@@ -1,44 +1,17 @@
-"""The controller's side of kube_scheduler_info: the module fetches, and this interprets."""
+"""Interpret what a running scheduler answered."""
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
-from ansible.plugins.action import ActionBase
-
-from ..module_utils._kube_scheduler import build, live, text
-from ..module_utils._kube_scheduler.check import form_faults
-from ..module_utils._kube_scheduler.drift import drift, hide_keys
-from ..module_utils._kube_scheduler.findings import Config, SchedulerError
-from ..module_utils._kube_scheduler.options import INFO_OPTIONS, INFO_RULES
-from ..module_utils._kube_scheduler.release import NEWEST, Release, minor_of
-
-_MODULE = "kindred.cluster.kube_scheduler_info"
-_FOR_CONTROLLER = ("config", "previous")
+from . import build, live, text
+from .check import form_faults
+from .drift import drift, hide_keys
+from .findings import Config, SchedulerError
+from .release import NEWEST, Release, minor_of
 
 
-class InfoAction(ActionBase):
-    _supports_check_mode = True
-
-    def run(self, tmp: None = None, task_vars: Config | None = None) -> Config:
-        super().run(tmp, task_vars)
-        options = json.loads(json.dumps(self.validate_argument_spec(INFO_OPTIONS, **INFO_RULES)[1], default=str))
-        arguments = {
-            name: value for name, value in self._task.args.items() if name not in _FOR_CONTROLLER and value is not None
-        }
-        try:
-            wanted = _wanted(options["config"])
-            _check_previous(options["previous"])
-            answers: Config = self._execute_module(module_name=_MODULE, module_args=arguments, task_vars=task_vars)
-            return answers if answers.get("failed") else _reading(answers, wanted, options["previous"])
-        except SchedulerError as error:
-            return {"changed": False, "failed": True, "msg": str(error)}
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
-
-
-def _wanted(config: Any) -> Config | None:
+def wanted_config(config: Any) -> Config | None:
     if config is None:
         return None
     if not isinstance(config, (str, dict)):
@@ -49,12 +22,12 @@ def _wanted(config: Any) -> Config | None:
         raise SchedulerError(f"Cannot read `config`: {error}") from None
 
 
-def _check_previous(previous: Config | None) -> None:
+def check_previous(previous: Config | None) -> None:
     if previous is not None and not (isinstance(previous.get("evaluations"), dict) and "started_at" in previous):
         raise SchedulerError("`previous` is not a reading. Give the registered result of a successful earlier task.")
 
 
-def _reading(answers: Config, wanted: Config | None, previous: Config | None) -> Config:
+def reading(answers: Config, wanted: Config | None, previous: Config | None) -> Config:
     metrics = live.samples(answers["metrics"])
     first = {sample.name: sample for sample in reversed(metrics)}
     if live.BUILD not in first or live.STARTED not in first:

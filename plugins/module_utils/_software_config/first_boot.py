@@ -8,12 +8,10 @@ import posixpath
 from collections.abc import Callable
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
-
-from ..module_utils._software_config import names
-from ..module_utils._software_config.documents import serialize
-from ..module_utils._software_config.errors import Refusal
-from ..module_utils._software_config.schema import checked, plain
+from . import names
+from .documents import serialize
+from .errors import Refusal
+from .schema import checked, plain
 
 FileEntry = dict[str, Any]
 
@@ -22,16 +20,13 @@ def first_boot_files(
     make_entry: Callable[[str, str], FileEntry], local_data: Any, init_data: Any, existing: Any, allow_shadowing: Any
 ) -> list[FileEntry]:
     """`existing`, then `make_entry(path, base64 of the content)` for each file. No path comes twice."""
-    try:
-        if not isinstance(allow_shadowing, bool):
-            raise Refusal("allow_shadowing must be true or false. Pass text through the bool filter.")
-        wanted = checked(init_data, local_data, allow_shadowing)
-        documents = {} if wanted.init_data is None else dict.fromkeys(names.BOOT_DATA, wanted.init_data)
-        documents.update({f"{names.LOCAL_DATA}/{name}": document for name, document in wanted.local_files.items()})
-        ours = [make_entry(path, base64.b64encode(serialize(data)).decode()) for path, data in documents.items()]
-        return _joined([] if existing is None else plain(existing, "existing"), ours)
-    except Refusal as refusal:
-        raise AnsibleFilterError(str(refusal)) from None
+    if not isinstance(allow_shadowing, bool):
+        raise Refusal("allow_shadowing must be true or false. Pass text through the bool filter.")
+    wanted = checked(init_data, local_data, allow_shadowing)
+    documents = {} if wanted.init_data is None else dict.fromkeys(names.BOOT_DATA, wanted.init_data)
+    documents.update({f"{names.LOCAL_DATA}/{name}": document for name, document in wanted.local_files.items()})
+    ours = [make_entry(path, base64.b64encode(serialize(data)).decode()) for path, data in documents.items()]
+    return _joined([] if existing is None else plain(existing, "existing"), ours)
 
 
 def _joined(existing: Any, ours: list[FileEntry]) -> list[FileEntry]:

@@ -1,0 +1,29 @@
+"""Parts of messages."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+def nearest(word: str, names: Iterable[str], count: int = 1, cutoff: float = 0.7) -> list[str]:
+    """The names most like `word`, whatever their letter case."""
+    by_lower = {name.lower(): name for name in sorted(names)}
+    return [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, count, cutoff)]
+
+
+def some(names: list[str], limit: int = 10) -> str:
+    """A list for a message, cut short where it is long."""
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+def did_you_mean(word: str, names: Iterable[str], otherwise: str = "", cutoff: float = 0.7) -> str:
+    """A remedy that names the closest of `names`."""
+    return next((f"Did you mean {name}?" for name in nearest(word, names, cutoff=cutoff)), otherwise)
+
+
+def public_url(url: str) -> str:
+    """`url` without the parts that may hold a credential."""
+    scheme, separator, rest = url.rpartition("://") if url.count("://") < 2 else url.partition("://")
+    return scheme + separator + rest.partition("?")[0].partition("#")[0].rpartition("@")[2]
