@@ -7,6 +7,7 @@ PINS := tests/requirements
 PIP := -m pip install --quiet --disable-pip-version-check
 LINK := $(BUILD)/collections/ansible_collections/kindred/cluster
 
+.DEFAULT_GOAL := demo
 export ANSIBLE_COLLECTIONS_PATH := $(BUILD)/collections
 export PATH := $(OLDEST):$(PATH)
 # The checks start hundreds of playbooks, each of which would compile the plugins anew.
@@ -18,6 +19,9 @@ CHECK_NEEDS := $(BUILD)/oldest/.checks $(LINK)
 TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/host/.done $(BUILD)/peers/.done \
 	$(BUILD)/judges/nova/.done $(BUILD)/judges/heat-agents/.done \
 	$(call programs,kubernetes-1_29 kubernetes-1_25 clients openshift python-host)
+
+# What one feature's tests need beyond that.
+include $(wildcard $(PINS)/*.mk)
 
 .PHONY: demo test quick setup lint ansible-lint docs-lint sanity pytest-oldest pytest-newest molecule bench clean
 
@@ -87,6 +91,6 @@ $(BUILD)/peers/.done: $(PINS)/peers.txt | $(BUILD)/oldest/.done
 	rm -rf $(@D) && $(OLDEST)/python $(PIP) --no-deps --ignore-requires-python --no-compile --upgrade --target $(@D) -r $< && touch $@
 
 .PRECIOUS: $(BUILD)/programs/%/.done
-$(BUILD)/programs/%/.done: $(PINS)/programs.toml | $(BUILD)/installer/.done
+$(BUILD)/programs/%/.done: $(wildcard $(PINS)/*.toml) | $(BUILD)/installer/.done
 	@echo "Installing $* from conda-forge"
 	@$(BUILD)/installer/bin/python tests/support/harness/install_programs.py $* $(@D) && touch $@

@@ -68,6 +68,7 @@ def _entry(path: str, encoded: str) -> FileEntry:
     return {"path": path, "mode": 0o600, "overwrite": True, "contents": {"source": f"data:;base64,{encoded}"}}
 
 
+@for_templates
 def software_config_ignition(
     local_data: Any, *, init_data: Any = None, existing: Any = None, allow_shadowing: Any = False
 ) -> list[FileEntry]:
@@ -76,4 +77,4 @@ def software_config_ignition(
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {"software_config_ignition": for_templates(software_config_ignition)}
+        return {"software_config_ignition": software_config_ignition}

@@ -45,6 +45,7 @@ from ..module_utils._software_config.schema import plain
 from ..plugin_utils.templating import for_templates
 
 
+@for_templates
 def software_config_merge(documents: Any) -> dict[str, Any]:
     if not isinstance(documents, (list, tuple)):
         raise AnsibleFilterError("The input must be a list of documents, lowest first, such as [base, override].")
@@ -57,4 +58,4 @@ def software_config_merge(documents: Any) -> dict[str, Any]:
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {"software_config_merge": for_templates(software_config_merge)}
+        return {"software_config_merge": software_config_merge}

@@ -65,6 +65,7 @@ def _entry(path: str, encoded: str) -> FileEntry:
     return {"path": path, "owner": "root:root", "permissions": "0600", "encoding": "b64", "content": encoded}
 
 
+@for_templates
 def software_config_write_files(
     local_data: Any, *, init_data: Any = None, existing: Any = None, allow_shadowing: Any = False
 ) -> list[FileEntry]:
@@ -73,4 +74,4 @@ def software_config_write_files(
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {"software_config_write_files": for_templates(software_config_write_files)}
+        return {"software_config_write_files": software_config_write_files}

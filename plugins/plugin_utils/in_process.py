@@ -15,6 +15,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._ansible.module import execute
 from ..module_utils._ansible.task import Module, Task
+from ..module_utils._base import progress
 from ..module_utils._base.data import Json
 from .ansible_core import no_log_masker
 
@@ -63,7 +64,8 @@ def run(module: Module, arguments: Json, check_mode: bool = False, diff_mode: bo
         result = {"changed": False, "failed": True, "msg": message}
     else:
         task = Task(validation.validated_parameters, check_mode, diff_mode)
-        result, warnings = execute(module, task), task.warnings
+        with progress.reported_to(lambda text: Display().display(task.redactor.scrub(text), stderr=True)):
+            result, warnings = execute(module, task), task.warnings
     if mask := no_log_masker(validation):
         flags = {key: value for key, value in result.items() if value is None or isinstance(value, bool)}
         masked, warnings = mask([result, warnings])

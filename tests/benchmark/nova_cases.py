@@ -73,9 +73,4 @@ def measure():
     ]
 
 
-if __name__ == "__main__":
-    for row in measure():
-        print(*row, sep=": ")
-
-
 CASES = {"capabilities": lambda bench: [(*row, "", "") for row in measure()]}

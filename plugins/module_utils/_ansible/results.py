@@ -8,13 +8,14 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._base.wording import some
 from .._objects import comparison, hidden_fields
+from .._objects.paths import Path
 from .._operations.batch import Batch, Intent, Item
 from .._operations.changes import Action, Change
 from .module import Outcome, describe
 from .task import Task
 
 
-def diff_of(change: Change, hidden: list[hidden_fields.Path] | None = None) -> Json:
+def diff_of(change: Change, hidden: list[Path] | None = None) -> Json:
     return comparison.diff(change.target.label, change.before, change.after, hidden or [])
 
 
@@ -44,7 +45,7 @@ def run_batch(task: Task, items: Sequence[Item], intent: Intent, as_one_list: bo
     return Outcome(changed, values, diffs[0] if diffs and len(items) == 1 else diffs, failure)
 
 
-def _entry(task: Task, item: Item, intent: Intent, hidden: list[hidden_fields.Path], failure: Failure | None) -> Json:
+def _entry(task: Task, item: Item, intent: Intent, hidden: list[Path], failure: Failure | None) -> Json:
     entry: Json = {"changed": item.changed, "result": {}}
     if item.note:
         entry.update(msg=item.note, **({} if intent.strategy else {"method": "delete"}))

@@ -7,9 +7,8 @@ from collections.abc import Container
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
-from .._objects.comparison import as_stored
 from .._objects.groups import is_built_in
-from .._objects.manifests import without_server_fields
+from .._objects.manifests import as_stored, without_server_fields
 from .applyset import PART_OF, GroupKind
 
 NAMESPACE = ("", "Namespace")

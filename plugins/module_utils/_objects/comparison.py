@@ -2,26 +2,15 @@
 
 from __future__ import annotations
 
-import base64
 import json
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, same, without
 from . import hidden_fields, redaction
-from .manifests import is_secret, without_server_fields
+from .manifests import as_stored, without_server_fields
+from .paths import Path
 
-_NOISE: list[hidden_fields.Path] = [("metadata", "annotations", LAST_APPLIED)]
-
-
-def as_stored(body: Json) -> Json:
-    """A Secret with its stringData folded into data, as the server stores it. Others pass through."""
-    strings, data = body.get("stringData"), body.get("data") or {}
-    if not (is_secret(body) and isinstance(strings, dict) and isinstance(data, dict)):
-        return body
-    if not all(isinstance(text, str) for text in strings.values()):
-        return body  # The server words the refusal.
-    encoded = {key: base64.b64encode(text.encode(errors="replace")).decode() for key, text in strings.items()}
-    return {**without(body, "stringData"), "data": {**data, **encoded}}
+_NOISE: list[Path] = [("metadata", "annotations", LAST_APPLIED)]
 
 
 def already_holds(live: Any, patch: Any) -> bool:
@@ -67,7 +56,7 @@ def _content(body: Json) -> Json:
     return {**body, "metadata": {**metadata, "managedFields": owners}}
 
 
-def diff(label: str, before: Json | None, after: Json | None, hidden: list[hidden_fields.Path]) -> Json:
+def diff(label: str, before: Json | None, after: Json | None, hidden: list[Path]) -> Json:
     """A diff as Ansible prints it: only what differs, without the server's bookkeeping or a Secret's values."""
     before, after = as_stored(before or {}), as_stored(after or {})
 

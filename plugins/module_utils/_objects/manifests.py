@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .._base.data import Json, dig, group_of, with_metadata, without
+from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
 from .._base.documents import Document
 from .._base.errors import Failure
 
@@ -145,3 +146,22 @@ def hashed_name(body: Json) -> str:
         hashed["type"] = body.get("type", "")
     digest = hashlib.sha256(json.dumps(hashed, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
     return f"{name}-{digest[:10].translate(str.maketrans('013ae', 'ghkmt'))}"
+
+
+def as_stored(body: Json) -> Json:
+    """A Secret with its stringData folded into data, as the server stores it. Others pass through."""
+    strings, data = body.get("stringData"), body.get("data") or {}
+    if not (is_secret(body) and isinstance(strings, dict) and isinstance(data, dict)):
+        return body
+    if not all(isinstance(text, str) for text in strings.values()):
+        return body  # The server words the refusal.
+    encoded = {key: base64.b64encode(text.encode(errors="replace")).decode() for key, text in strings.items()}
+    return {**without(body, "stringData"), "data": {**data, **encoded}}
+
+
+def last_applied(live: Json) -> Json:
+    try:
+        recorded = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
+    except ValueError:
+        return {}
+    return recorded if isinstance(recorded, dict) else {}

@@ -7,8 +7,8 @@ import json
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, group_of, same, with_metadata, without
-from .comparison import as_stored
 from .groups import is_built_in
+from .manifests import as_stored, last_applied
 
 _CONTAINER_LISTS = ("containers", "initContainers", "ephemeralContainers")
 # (parent field, list field) -> the fields that identify an item. Any other list is replaced whole.
@@ -51,14 +51,6 @@ def _essence(body: Json) -> Json:
     metadata = body.get("metadata")
     kept = {key: value for key, value in metadata.items() if value} if isinstance(metadata, dict) else {}
     return {**body, "metadata": without(kept, "namespace")}
-
-
-def last_applied(live: Json) -> Json:
-    try:
-        recorded = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "{}")
-    except ValueError:
-        return {}
-    return recorded if isinstance(recorded, dict) else {}
 
 
 def three_way(live: Json, wanted: Json, last: Json) -> Json:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, with_metadata
-from .hidden_fields import hide
 from .manifests import is_secret
+from .paths import remove
 
 HIDDEN = "(hidden)"
 HIDDEN_AND_CHANGED = "(hidden, changed)"
@@ -89,7 +89,7 @@ def mask(body: Json, earlier: Json | None = None) -> Json:
     """An object without a Secret's values or a Route's key, marking those that differ from `earlier`."""
     if key := _route_key(body):
         shown = _keys_only({"key": key}, dig(earlier, "spec", "tls"))
-        metadata = hide(body.get("metadata") or {}, [("annotations", LAST_APPLIED)])
+        metadata = remove(body.get("metadata") or {}, [("annotations", LAST_APPLIED)])
         return {**body, "metadata": metadata, "spec": {**body["spec"], "tls": {**body["spec"]["tls"], **shown}}}
     if body.get("kind") == "Template" and "objects" in body:
         return {**body, "objects": mask_everywhere(body["objects"])}

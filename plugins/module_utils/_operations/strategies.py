@@ -10,6 +10,7 @@ from .._base.data import Json, group_of, same
 from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
 from .._objects import comparison, merging
 from .._objects.groups import is_built_in
+from .._objects.manifests import as_stored, last_applied
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Patch(Strategy):
         self._types = tuple(types[name] for name in merge_types or types)
 
     def update(self, body: Json, live: Json) -> Request | None:
-        if comparison.already_holds(live, comparison.as_stored(body)):
+        if comparison.already_holds(live, as_stored(body)):
             return None
         if self._types[0] == STRATEGIC_PATCH and _confuses_the_server(body, live):
             return _patch_to(live, merging.three_way(live, body, {}))
@@ -73,7 +74,7 @@ class ClientSideApply(Strategy):
         return Request("POST", merging.with_last_applied(body))
 
     def update(self, body: Json, live: Json) -> Request | None:
-        merged = merging.three_way(live, merging.with_last_applied(body, live), merging.last_applied(live))
+        merged = merging.three_way(live, merging.with_last_applied(body, live), last_applied(live))
         return _patch_to(live, merged)
 
 

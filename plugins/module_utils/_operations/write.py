@@ -12,7 +12,7 @@ from .._client import retries
 from .._client.errors import ApiError, TimedOut
 from .._client.replies import Reply
 from .._objects import comparison, image_triggers, merging, redaction
-from .._objects.manifests import is_secret, without_server_fields
+from .._objects.manifests import as_stored, is_secret, without_server_fields
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import get_live, settle_doubt
@@ -114,7 +114,7 @@ def _stale_precondition(target: Target, live: Json) -> str | None:
 
 def predict(request: Request, live: Json | None) -> Json:
     """The likely outcome of a request, where the server cannot be asked."""
-    body = comparison.as_stored(request.body)
+    body = as_stored(request.body)
     return body if live is None else merging.three_way(live, {"apiVersion": live.get("apiVersion"), **body}, {})
 
 

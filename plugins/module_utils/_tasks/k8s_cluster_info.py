@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import importlib.metadata
+
 from .._ansible import options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json
-from .._base.libraries import require
 from .._base.wording import public_url
 from .._client.errors import ApiError
 from .._discovery import legacy
@@ -17,8 +18,15 @@ OPTIONS = {**options.CLUSTER, "invalidate_cache": {"type": "bool", "default": Tr
 
 def run(task: Task) -> Outcome:
     cluster = task.cluster
-    version = {"client": require("kubernetes").__version__, "server": server_versions(cluster)}
+    version = {"client": _client_version(), "server": server_versions(cluster)}
     return Outcome(values={"apis": _apis(cluster), "connection": _connection(cluster), "version": version})
+
+
+def _client_version() -> str | None:
+    try:
+        return importlib.metadata.version("kubernetes")
+    except importlib.metadata.PackageNotFoundError:
+        return None
 
 
 def server_versions(cluster: Cluster) -> Json:

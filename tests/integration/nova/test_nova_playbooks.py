@@ -152,13 +152,15 @@ def test_the_examples_run(tmp_path):
 
 @pytest.mark.once
 def test_the_role_has_each_option_of_the_module():
-    module = importlib.import_module("ansible_collections.kindred.cluster.plugins.modules.nova_scheduler_config")
+    module = importlib.import_module(
+        "ansible_collections.kindred.cluster.plugins.module_utils._tasks.nova_scheduler_config"
+    )
     folder = ROOT / "roles/nova_scheduler"
     specs = yaml.safe_load((folder / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
     passed = yaml.safe_load((folder / "tasks/main.yml").read_text())[0]["kindred.cluster.nova_scheduler_config"]
     defaults = yaml.safe_load((folder / "defaults/main.yml").read_text())
-    assert passed == {name: f"{{{{ nova_scheduler_{name} }}}}" for name in module.ARGUMENTS}
-    for name, option in module.ARGUMENTS.items():
+    assert passed == {name: f"{{{{ nova_scheduler_{name} }}}}" for name in module.OPTIONS}
+    for name, option in module.OPTIONS.items():
         spec = specs[f"nova_scheduler_{name}"]
         assert (spec["type"], spec.get("default") or None) == (option["type"], option.get("default"))
         assert defaults.get(f"nova_scheduler_{name}") == spec.get("default")

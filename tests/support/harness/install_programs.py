@@ -1,4 +1,4 @@
-"""Install one entry of tests/requirements/programs.toml from conda-forge: install_programs.py NAME FOLDER."""
+"""Install one entry of tests/requirements/*.toml from conda-forge: install_programs.py NAME FOLDER."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
 
-PINS = Path(__file__).parents[2] / "requirements" / "programs.toml"
+PINS = Path(__file__).parents[2] / "requirements"
 
 
 async def install_entry(name, folder):
-    specs = tomllib.loads(PINS.read_text())[name]
+    specs = tomllib.loads("\n".join(path.read_text() for path in PINS.glob("*.toml")))[name]
     records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
     await install(records, target_prefix=Path(folder).resolve(), show_progress=False)
 
