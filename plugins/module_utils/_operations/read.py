@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import collections
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._client.client import JSON
 from .._client.errors import ApiError, TimedOut, Unreachable
 from .._discovery.catalog import Resource
 from .cluster import Cluster, Target
 
 PAGE_SIZE = 500
 _LIST_RESTARTS = 3
+_AS_METADATA = f"{JSON};as=PartialObjectMetadata{{}};g=meta.k8s.io;v=v1,{JSON}"
 # From this many objects of one kind and namespace, one list is cheaper than a request for each.
 _WORTH_A_LIST = 10
 
@@ -27,6 +29,7 @@ class Selection:
     namespace: str | None = None
     labels: Sequence[str] = ()
     fields: Sequence[str] = ()
+    metadata_only: bool = False
 
     @classmethod
     def named(cls, resource: Resource, namespace: str | None, name: str) -> Selection:
@@ -42,17 +45,20 @@ class Selection:
         return {"labelSelector": ",".join(self.labels), "fieldSelector": ",".join(self.fields)}
 
 
-def get(cluster: Cluster, resource: Resource, namespace: str | None, name: str) -> Json | None:
+def get(
+    cluster: Cluster, resource: Resource, namespace: str | None, name: str, metadata_only: bool = False
+) -> Json | None:
     """The object, or None if there is none."""
     try:
-        found = cluster.client.get(resource.path(namespace, name))
+        accept = _AS_METADATA.format("") if metadata_only else JSON
+        found = cluster.client.request("GET", resource.path(namespace, name), accept=accept).body
     except ApiError as error:
         if error.status == 404:
             return None
         raise
     if "metadata" not in found:
         raise Unreachable(f"{cluster.client.server} did not answer with a Kubernetes object. Check the address.")
-    return found
+    return typed(resource, found, metadata_only) if metadata_only else found
 
 
 def get_live(cluster: Cluster, target: Target) -> Json | None:
@@ -97,14 +103,38 @@ def list_with_version(cluster: Cluster, selection: Selection) -> tuple[list[Json
             return items, dig(page, "metadata", "resourceVersion") or ""
 
 
+def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iterator[list[Json]]:
+    """The objects, a page at a time. A list that expires goes on from where it was, in a newer state of the cluster."""
+    token = None
+    while True:
+        try:
+            page = _page(cluster, selection, size, token)
+        except ApiError as error:
+            fresh = dig(error.body, "metadata", "continue")
+            if error.status != 410 or fresh in (None, "", token):
+                raise
+            token = fresh
+            continue
+        yield page["items"]
+        token = dig(page, "metadata", "continue")
+        if not token:
+            return
+
+
 def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
-    page = cluster.client.get(selection.path, {**selection.query, "limit": limit, "continue": token})
+    query = {**selection.query, "limit": limit, "continue": token}
+    accept = _AS_METADATA.format("List") if selection.metadata_only else JSON
+    page = cluster.client.request("GET", selection.path, query=query, accept=accept).body
     if "items" not in page:
         raise Unreachable(f"{cluster.client.server} did not answer with a list of objects. Check the address.")
-    # The items of a built-in kind's list say neither.
-    identity = {"apiVersion": selection.resource.api_version, "kind": selection.resource.kind}
-    page["items"] = [{**identity, **item} for item in page["items"] or []]
+    page["items"] = [typed(selection.resource, item, selection.metadata_only) for item in page["items"] or []]
     return page
+
+
+def typed(resource: Resource, item: Json, metadata_only: bool) -> Json:
+    """The item with its apiVersion and kind, which neither a built-in kind's list nor bare metadata gives."""
+    rest = {"metadata": item.get("metadata") or {}} if metadata_only else item
+    return {"apiVersion": resource.api_version, "kind": resource.kind, **rest}
 
 
 def prefetch(cluster: Cluster, targets: Sequence[Target]) -> dict[str, Json | None]:
