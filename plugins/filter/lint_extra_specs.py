@@ -12,7 +12,9 @@ description:
   - Finds operators that Nova does not have (C(> 4)), a missing space (C(>=4)), units (C(16Gi)), words that Nova drops,
     misspelt scopes and the like, and says what to write instead.
   - Requirements are read in the scopes C(capabilities) and C(aggregate_instance_extra_specs), and in keys with no
-    scope. The names and values of other scopes, such as C(hw), are left to Nova's API.
+    scope.
+  - Keys and values in Nova's other scopes, such as C(hw), C(trait) and C(resources), are checked by the rules of the
+    API of Nova 34. A value that it refuses is an error, and a key that it does not know is a warning.
 options:
   _input:
     description: The flavor's extra specs.
@@ -52,9 +54,10 @@ _value:
       type: str
     code:
       description:
-        - One of V(at_least), V(bad_separator), V(comma), V(empty_name), V(extra_words), V(misplaced_operator),
-          V(missing_operand), V(missing_space), V(misspelt_scope), V(no_scope), V(not_a_number), V(not_text),
-          V(overridden), V(stray_space), V(text_order), V(unit) and V(unknown_operator). Later versions may add more.
+        - One of V(at_least), V(bad_separator), V(comma), V(empty_name), V(extra_words), V(invalid_value),
+          V(misplaced_operator), V(missing_operand), V(missing_space), V(misspelt_scope), V(no_scope), V(not_a_number),
+          V(not_text), V(overridden), V(stray_space), V(text_order), V(unit), V(unknown_key) and V(unknown_operator).
+          Later versions may add more.
       type: str
     message:
       description: What Nova does with the spec, and what to write instead.

@@ -81,8 +81,15 @@ _value:
           C(ansible_hostname), C(hypervisor_hostname) and C(nodename), or else its position from 0.
       type: str
     passes:
-      description: Whether Nova's filter lets the host through.
+      description: Whether Nova's filter lets the host through. Placement can still rule it out.
       type: bool
+    left_to_placement:
+      description:
+        - The keys of the C(trait:) and C(resources:) specs, with or without a group suffix. Placement decides these,
+          so they were not checked and do not count for RV(_value[].passes). Empty on a rebuild.
+      type: list
+      elements: str
+      version_added: 0.2.0
     reason:
       description: The first spec that fails and why, or that the filter does not run on a rebuild. Otherwise empty.
       type: str

@@ -13,8 +13,12 @@ description:
   - Checks filters, weighers, option names and types against a Nova release, and against the other files that Nova
     reads. Then writes them as one marked block, and leaves the rest of the file alone.
   - After a change it restarts the scheduler, if one is named, and puts the old file back if it does not stay up.
+  - If the settings of all files together would keep the scheduler from starting, it fails before it writes or
+    restarts. When no restart is due, that is a warning.
   - The block holds what the task gives and no more. With no settings it is removed, as is a file left empty.
   - The role C(kindred.cluster.nova_scheduler) calls this module. It needs only Python on the host.
+seealso:
+  - module: kindred.cluster.nova_scheduler_info
 attributes:
   check_mode:
     description: Can run in check mode, where it checks and reports but neither writes nor restarts.
@@ -30,11 +34,25 @@ options:
     type: raw
     required: true
   enabled_filters:
-    description: The filters' class names, in order. If left out, the other files or Nova's default decide.
+    description:
+      - The filters' class names, in order. If left out, the other files or Nova's default decide.
+      - This replaces the list in nova.conf, and the task warns of each filter that is lost.
     type: list
     elements: str
+  add_filters:
+    description:
+      - Filters to add at the end of the list that O(enabled_filters), the other files or Nova's default give.
+      - The resulting list is written, so a later change to the list in nova.conf takes effect at the next run.
+    type: list
+    elements: str
+    version_added: 0.2.0
+  remove_filters:
+    description: Filters to take out of that list. There is no warning that these are lost.
+    type: list
+    elements: str
+    version_added: 0.2.0
   custom_filters:
-    description: Out-of-tree filters to make available beside Nova's own. Enable them in O(enabled_filters).
+    description: Out-of-tree filters to make available beside Nova's own. Enable them in O(enabled_filters) or O(add_filters).
     type: list
     elements: dict
     suboptions:
@@ -80,14 +98,19 @@ options:
   read_order:
     description:
       - The files and folders that the scheduler reads, in order, including O(path) or its folder.
-      - The default is Nova's or kolla-ansible's own order, in the tree that holds O(path).
+      - The default comes from the command line of O(service). Failing that, it is Nova's or kolla-ansible's own order,
+        in the tree that holds O(path).
     type: list
     elements: path
   service:
-    description: The systemd unit to restart and watch after a change. A stopped unit is started.
+    description:
+      - The systemd unit to restart and watch after a change. A stopped unit is started.
+      - Its command line tells which files the scheduler reads. The task fails if O(path) would have no effect.
     type: str
   restart_command:
-    description: The words of a command that restarts the scheduler, in the place of systemctl. No shell reads them.
+    description:
+      - A command that restarts the scheduler, as a list of words, to use instead of systemctl. No shell reads it.
+      - It must also start a scheduler that is down. A reload or SIGHUP does not, so it cannot roll back.
     type: list
     elements: str
   health_command:
@@ -97,7 +120,7 @@ options:
     type: list
     elements: str
   settle:
-    description: For how many seconds on end the scheduler has to be up. It must be longer than Nova takes to start.
+    description: How many seconds the scheduler must stay up. It must be longer than Nova takes to start.
     type: float
     default: 15
   timeout:
@@ -114,6 +137,13 @@ EXAMPLES = r"""
     multipliers: {ram: -1, cpu: -1}
     options:
       scheduler: {max_attempts: 5}
+    service: nova-scheduler
+
+- name: Keep the filters of nova.conf, but add one and drop one that Nova no longer has
+  kindred.cluster.nova_scheduler_config:
+    release: "2025.1"
+    add_filters: [NUMATopologyFilter]
+    remove_filters: [AvailabilityZoneFilter]
     service: nova-scheduler
 
 - name: Enable an out-of-tree filter in kolla-ansible's override
@@ -147,6 +177,23 @@ filters_source:
   description: Where RV(enabled_filters) comes from, which is V(task), V(default) or the path of another file.
   returned: success
   type: str
+lost_filters:
+  description: The filters that another file enables and this task's list leaves out, except O(remove_filters).
+  returned: success
+  type: list
+  elements: str
+  version_added: 0.2.0
+read_order:
+  description: The files and folders that the scheduler reads, in order. Some may not exist.
+  returned: success
+  type: list
+  elements: str
+  version_added: 0.2.0
+read_order_source:
+  description: Where RV(read_order) comes from, which is V(read_order), V(service) or V(default).
+  returned: success
+  type: str
+  version_added: 0.2.0
 rebuild:
   description: RV(enabled_filters), by what they do on a rebuild with a new image.
   returned: success

@@ -12,6 +12,7 @@
     slips:
       capabilities:vcpus_total: "> 4"
       capability:gpu: h100
+      hw:cpu_policy: dedicate
   tasks:
     - name: Show why no host fits the flavor
       ansible.builtin.debug:
@@ -34,3 +35,22 @@
     - name: Show why they were refused
       ansible.builtin.debug:
         msg: "{{ refused.msg.splitlines() }}"
+
+    - name: Write a nova.conf that works on Nova 27
+      ansible.builtin.copy:
+        dest: "{{ demo_dir }}/nova.conf"
+        mode: "0600"
+        content: |
+          [filter_scheduler]
+          enabled_filters = ComputeFilter,ImagePropertiesFilter,AvailabilityZoneFilter
+
+    - name: Check it against a later release
+      kindred.cluster.nova_scheduler_info:
+        release: 27
+        target_release: "2025.1"
+        path: "{{ demo_dir }}/nova.conf"
+      register: scheduler
+
+    - name: Show what the upgrade would break
+      ansible.builtin.debug:
+        msg: "{{ scheduler.target.findings | map(attribute='message') }}"

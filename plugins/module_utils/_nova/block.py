@@ -26,6 +26,11 @@ def render(lines: Mapping[Key, Sequence[str]]) -> str:
     return "\n".join([f"# BEGIN {_OWNER} format {FORMAT} (Ansible rewrites this block)", *body, f"# END {_OWNER}", ""])
 
 
+def is_inside_after(line: str, inside: bool) -> bool:
+    """Whether what follows this line of a file lies in the block."""
+    return not _END.match(line) if inside else bool(_BEGIN.match(f"{line}\n"))
+
+
 @dataclass(frozen=True)
 class Document:
     before: str

@@ -9,6 +9,7 @@ from typing import Any, Callable, Optional
 
 from .errors import SpecError
 from .operators import Requirement, quote
+from .spec_values import is_for_placement
 
 SCOPE = "capabilities"
 ADDRESS_BITS = "hw:maxphysaddr_bits"
@@ -146,6 +147,8 @@ def _read_spec(key: str, text: str) -> _Spec:
     scope, *path = key.split(":")
     if not path:
         return _Spec(key, requirement, (key,), optional=True)
+    if is_for_placement(key):
+        return _Spec(key, requirement, ignored="Placement decides this spec before any filter runs")
     if scope != SCOPE:
         return _Spec(key, requirement, ignored=f"the scope is {scope!r}, not {SCOPE!r}")
     return _Spec(key, requirement, tuple(path))
@@ -199,6 +202,7 @@ def match_capabilities(
     if rebuild:
         for spec in specs:
             spec.ignored = _REBUILD
+    unjudged = [] if rebuild else [spec.key for spec in specs if is_for_placement(spec.key)]
     documents: dict[str, Any] = {}
     results = []
     for name, values in _named_hosts(hosts, read):
@@ -211,5 +215,13 @@ def match_capabilities(
             reason = f"{stop}: {verdicts[stop]['reason']}"
             if verdicts[stop]["status"] == ERROR and errors == "raise":
                 raise SpecError(f"Host {name}, extra spec {reason} To see every host, pass errors='report'.")
-        results.append({"name": name, "passes": stop is None, "reason": reason, "specs": verdicts})
+        results.append(
+            {
+                "name": name,
+                "passes": stop is None,
+                "reason": reason,
+                "specs": verdicts,
+                "left_to_placement": [*unjudged],
+            }
+        )
     return results

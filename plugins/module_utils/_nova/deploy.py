@@ -4,30 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import block, files, neighbours
+from . import block, files
 from .errors import ConfigError
-from .releases import label
-from .review import Review, disagreements
+from .order import DEFAULT_PATHS, Target
+from .review import Review
 from .service import Service, ServiceDown
-from .settings import Request, Settings, check
+from .settings import Request
 
-DEFAULT_PATHS = {
-    "config_dir": "/etc/nova/nova.conf.d/90-scheduler.conf",
-    "kolla": "/etc/kolla/config/nova/nova-scheduler.conf",
-}
 _PENDING_FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Target:
-    layout: str
-    path: str | None = None
-    read_order: Sequence[str] | None = None
 
 
 @dataclass
@@ -86,12 +74,12 @@ class _DropIn:
 
 
 def _path(target: Target, service: Service) -> Path:
-    path = Path(os.path.abspath(target.path or DEFAULT_PATHS[target.layout]))
+    path = target.file
     if path.name == "nova.conf":
         raise ConfigError(
             f"{path} belongs to your deployment tool. Name a drop-in, as in {DEFAULT_PATHS[target.layout]}."
         )
-    if target.layout != "kolla":
+    if not target.kolla:
         if path.suffix != ".conf" or path.name.startswith("."):
             raise ConfigError(f"Nova would not read {path}: it takes only the visible *.conf files of a folder.")
     elif path.parts[-2:] != ("nova", "nova-scheduler.conf"):
@@ -102,30 +90,6 @@ def _path(target: Target, service: Service) -> Path:
             "reconfigure, or give that as restart_command."
         )
     return path
-
-
-def _review(settings: Settings, drop_in: _DropIn, target: Target, progress: Progress) -> None:
-    path, kolla = drop_in.path, target.layout == "kolla"
-    order = [Path(os.path.abspath(entry)) for entry in target.read_order or neighbours.usual_order(path, kolla)]
-    others = neighbours.survey(path, drop_in.document, order, kolla)
-    if overridden := disagreements(settings, others.later):
-        places = ", ".join(f"{label(key)} in {found.source}" for key, found in overridden.items())
-        raise ConfigError(
-            f"Nothing was written, since Nova reads other values after the block in {path}: {places}. "
-            "Remove them there, or choose a path that Nova reads later."
-        )
-    review = Review(settings, others)
-    progress.warnings += [*settings.warnings, *others.warnings, *review.warnings()]
-    if not kolla and not target.read_order:
-        progress.warnings += [
-            f"{found.source} also sets {label(key)}, and wins if nova-scheduler is started with --config-file but no "
-            f"--config-dir. Check its command line, and give the order as read_order."
-            for key, found in disagreements(settings, others.earlier).items()
-            if found.source in order and found.source != path
-        ]
-    progress.result.update(
-        enabled_filters=review.enabled_filters, filters_source=review.filters_source, rebuild=review.rebuild
-    )
 
 
 def _roll_back(drop_in: _DropIn, service: Service, cause: ServiceDown, progress: Progress) -> None:
@@ -160,17 +124,30 @@ def _apply(drop_in: _DropIn, wanted: str, service: Service, progress: Progress) 
 
 
 def _deploy(request: Request, target: Target, service: Service, check_mode: bool, progress: Progress) -> None:
-    settings = check(request, kolla=target.layout == "kolla")
     path = _path(target, service)
-    drop_in = _DropIn(path)
-    wanted, current = block.render(settings.lines), drop_in.document.block
-    progress.result.update(path=str(path), release=settings.release, block=wanted)
-    _review(settings, drop_in, target, progress)
     service.check()
+    drop_in = _DropIn(path)
+    review = Review(request, target, drop_in.document, service.startup())
+    wanted, current = review.block, drop_in.document.block
+    progress.result.update(path=str(path), release=review.settings.release, block=wanted)
+    review.check_effect()
+    progress.result.update(review.result())
+    progress.warnings += review.warnings()
+    if service.only_reloads:
+        progress.warnings.append(
+            "restart_command seems to reload the scheduler. A reload cannot start one that has died, so a rollback "
+            "would fail. Give a command that stops and starts it."
+        )
+    restarts = service.named and (wanted != current or drop_in.pending is not None)
+    if restarts and review.errors:
+        raise ConfigError(
+            "\n- ".join(["Nothing was written or restarted, since the scheduler would not start:", *review.errors])
+        )
+    progress.warnings += [f"The scheduler will fail at its next start. {error}" for error in review.errors]
     if wanted != current:
         # Only the block: the rest of the file may hold passwords.
         progress.diff = {"before": current, "after": wanted, "before_header": str(path), "after_header": str(path)}
-    elif drop_in.pending is None or not service.named:
+    elif not restarts:
         return
     if check_mode:
         progress.result.update(changed=True, restarted=service.named)

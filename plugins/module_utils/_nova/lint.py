@@ -1,4 +1,4 @@
-"""Extra specs that Nova accepts, but that do not say what they seem to."""
+"""Extra specs that Nova refuses, or that do not say what they seem to."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from .._base.wording import nearest
 from .capabilities import ADDRESS_BITS, ADDRESS_BITS_CAPABILITY, SCOPE, spec_mapping, stored_text
 from .errors import SpecError
 from .operators import ALL_IN, IN, NUMERIC, OPERATORS, OR, Requirement
+from .spec_values import key_problem, value_problem
 
 _MATCHED_SCOPES = (SCOPE, "aggregate_instance_extra_specs")
 _OTHER_SCOPES = ("accel", "hw", "hw_rng", "hw_video", "os", "pci_passthrough", "quota", "resources", "trait", "vmware")
@@ -68,6 +69,8 @@ def _lint_key(key: str) -> Iterator[_Finding]:
         yield _error("misspelt_scope", f"Nova ignores the scope {scope!r}. Did you mean {fixed}?")
     elif scope == "traits":
         yield _warning("misspelt_scope", f"Nova reads this as a request group named s. Did you mean trait:{path[0]}?")
+    elif key != ADDRESS_BITS and (problem := key_problem(key)):  # The scheduler reads that one all the same.
+        yield _warning("unknown_key", problem)
     if path and scope in _MATCHED_SCOPES and any(not name or name != name.strip() for name in path):
         yield _error("empty_name", "A name in this key is empty or has a space at an end, so no host has it.")
 
@@ -150,6 +153,11 @@ def _lint_value(key: str, value: object) -> Iterator[_Finding]:
     scope, *path = key.split(":")
     if key == ADDRESS_BITS:
         yield from _lint_number(requirement.text)
+    elif not requirement.operator and (problem := value_problem(key, requirement.text)):
+        yield _error("invalid_value", problem)
+    elif key in _UNSCOPED_BY_DESIGN:
+        if requirement.operator:
+            yield _error("misplaced_operator", f"{key} has no operators. Give the value alone.")
     elif not path or (_meant_scope(scope) or scope) in _MATCHED_SCOPES:
         if isinstance(value, bool):
             yield _warning("not_text", f"YAML made a boolean of this, which is compared as '{value}'. Quote it.")

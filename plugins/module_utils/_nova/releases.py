@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -17,9 +17,11 @@ _SERIES = (
 )
 _BY_NAME = {name: major for major, name in enumerate(_SERIES.split(), OLDEST)}
 _ANTELOPE_YEAR = 2023
-ALL_FILTERS = "nova.scheduler.filters.all_filters"
+FILTER_PACKAGE = "nova.scheduler.filters."
+ALL_FILTERS = f"{FILTER_PACKAGE}all_filters"
 ALL_WEIGHERS = "nova.scheduler.weights.all_weighers"
 FILTER_SCHEDULER, SCHEDULER, METRICS = SECTIONS = ("filter_scheduler", "scheduler", "metrics")
+CLASS_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", re.ASCII)
 
 Key = tuple[str, str]
 ENABLED_FILTERS = (FILTER_SCHEDULER, "enabled_filters")
@@ -29,6 +31,14 @@ WEIGHT_CLASSES = (FILTER_SCHEDULER, "weight_classes")
 
 def label(key: Key) -> str:
     return f"[{key[0]}] {key[1]}"
+
+
+def class_name(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def newer_warning(release: int) -> str:
+    return f"Nova {release} is newer than this collection. The settings were checked against Nova {NEWEST}."
 
 
 def parse_release(release: object) -> int:
@@ -139,6 +149,17 @@ FILTERS = {
 }
 
 
+def out_of_tree(available: Sequence[str]) -> list[str]:
+    """The names that these entries of available_filters add to Nova's own."""
+    own = (*FILTERS, class_name(ALL_FILTERS))
+    return [class_name(path) for path in available if not (path.startswith(FILTER_PACKAGE) and class_name(path) in own)]
+
+
+def is_open_ended(available: Sequence[str]) -> bool:
+    """Whether an entry is an out-of-tree function, which can return filters of any name."""
+    return any(name.islower() for name in out_of_tree(available))
+
+
 def default_filters(release: int) -> list[str]:
     return [
         *(["RetryFilter"] if release < 20 else []),
@@ -242,7 +263,7 @@ _OPTIONS_BY_SECTION = {
     },
 }
 OPTIONS = {(section, name): entry for section, table in _OPTIONS_BY_SECTION.items() for name, entry in table.items()}
-OLD_NAMES_GONE = 24
+_OLD_NAMES_GONE = 24
 OLD_NAMES = {
     "scheduler_available_filters": AVAILABLE_FILTERS,
     "scheduler_default_filters": ENABLED_FILTERS,
@@ -251,3 +272,23 @@ OLD_NAMES = {
     "scheduler_tracks_instance_changes": (FILTER_SCHEDULER, "track_instance_changes"),
     "scheduler_weight_classes": WEIGHT_CLASSES,
 }
+_ONCE_IN_DEFAULT = (
+    "aggregate_image_properties_isolation_namespace",
+    "aggregate_image_properties_isolation_separator",
+    "disk_weight_multiplier",
+    "io_ops_weight_multiplier",
+    "isolated_hosts",
+    "isolated_images",
+    "max_instances_per_host",
+    "max_io_ops_per_host",
+    "ram_weight_multiplier",
+    "restrict_isolated_hosts_to_isolated_images",
+)
+
+
+def read_as(key: Key, release: int) -> Key:
+    """The option that an assignment sets. Older releases still read some under [DEFAULT]."""
+    section, name = key
+    if section != "DEFAULT" or release >= _OLD_NAMES_GONE:
+        return key
+    return (FILTER_SCHEDULER, name) if name in _ONCE_IN_DEFAULT else OLD_NAMES.get(name, key)

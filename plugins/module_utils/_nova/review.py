@@ -2,125 +2,153 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from . import releases, values
+from . import block, neighbours, releases
+from .effective import Effective
 from .errors import ConfigError
-from .neighbours import Assignment, Neighbours, unquoted
-from .releases import ENABLED_FILTERS, FILTER_SCHEDULER, FILTERS, OPTIONS, SCHEDULER, Key, label
-from .settings import Settings, option_problem
+from .findings import ERROR, Finding, diagnose
+from .order import ASSUMED, FROM_UNIT, Target, read_order
+from .releases import AVAILABLE_FILTERS, ENABLED_FILTERS, FILTERS, label
+from .settings import Inherited, Request, check
+from .unit import Startup
 
-_POLICY_OPTIONS = {
-    "isolated_hosts": "IsolatedHostsFilter",
-    "isolated_images": "IsolatedHostsFilter",
-    "aggregate_image_properties_isolation_namespace": "AggregateImagePropertiesIsolation",
+_WHAT_ENDS = {
+    "AggregateMultiTenancyIsolation": "any project can use the hosts that are reserved for others",
+    "AggregateImagePropertiesIsolation": "any image can run on the aggregates that are reserved for some",
+    "AggregateInstanceExtraSpecsFilter": "flavors are no longer tied to aggregates",
+    "IsolatedHostsFilter": "isolated hosts and images are no longer kept apart",
+    "NUMATopologyFilter": "CPU pinning and huge pages are not checked",
+    "PciPassthroughFilter": "PCI devices are not checked",
 }
-_PLACEMENT_POLICIES = (
-    "enable_isolated_aggregate_filtering",
-    "image_metadata_prefilter",
-    "query_placement_for_image_type_support",
-)
-
-
-def _typed(found: Mapping[Key, Assignment], release: int) -> dict[Key, Any]:
-    """The values that can be known. One that is a template, or of the wrong type, is left out."""
-    result = {}
-    for key, option in releases.present(OPTIONS, release).items():
-        if key in found and "{{" not in found[key].text:
-            with contextlib.suppress(ConfigError):
-                result[key] = values.typed(found[key].text.replace("$$", "$"), option, release)
-    return result
-
-
-def disagreements(settings: Settings, found: Mapping[Key, Assignment]) -> dict[Key, Assignment]:
-    """Where another file gives one of our options another value. Files add to available_filters, not override it."""
-    theirs = _typed(found, settings.release)
-    return {
-        key: found[key]
-        for key, value in settings.values.items()
-        if key in found
-        and key != releases.AVAILABLE_FILTERS
-        and theirs.get(key) != value
-        and found[key].text != unquoted(settings.lines[key][0])
-    }
 
 
 class Review:
-    def __init__(self, settings: Settings, neighbours: Neighbours) -> None:
-        self._settings = settings
-        self._neighbours = neighbours
-        self._others = {**neighbours.earlier, **neighbours.later}
-        if settings.release < releases.OLD_NAMES_GONE:
-            for (section, name), found in list(self._others.items()):
-                if section == "DEFAULT":
-                    self._others.setdefault(releases.OLD_NAMES[name], found)
-        self._values = {**_typed(self._others, settings.release), **settings.values}
-        self.enabled_filters: list[str] = self._values.get(ENABLED_FILTERS, releases.default_filters(settings.release))
-        self._filters_unknown = ENABLED_FILTERS in self._others and ENABLED_FILTERS not in self._values
-        if self._filters_unknown:
-            self.enabled_filters = []
+    """Raises ConfigError for settings that are wrong in themselves."""
+
+    def __init__(self, request: Request, target: Target, document: block.Document, startup: Startup) -> None:
+        self._request, self._target, self._startup = request, target, startup
+        self._order = read_order(target, startup)
+        release = releases.parse_release(request.release)
+        self._others = self._effective(document, "", min(release, releases.NEWEST))
+        self.settings = check(request, target.kolla, self._inherited())
+        self.block = block.render(self.settings.lines)
+        self._after = self._effective(document, self.block, self.settings.release)
+        self._rebuild = self._after.rebuild(self.settings.custom_filters)
+        # A scheduler that runs with the filters that the old block declared proves nothing about the new block.
+        stable_since = None if AVAILABLE_FILTERS[1] in document.block else startup.stable_since
+        self._findings = diagnose(self._after, self._rebuild, stable_since, release <= releases.NEWEST)
+
+    def _effective(self, document: block.Document, text: str, release: int) -> Effective:
+        target = self._target
+        return Effective(neighbours.with_block(target.file, document, text, self._order, target.kolla), release)
+
+    def _inherited(self) -> Inherited:
+        others = self._others
+        available = others.value(AVAILABLE_FILTERS) if AVAILABLE_FILTERS in others.settings else []
+        doubt = ""
+        if others.reading.unreadable:
+            doubt = f"{next(iter(others.reading.unreadable))} cannot be read"
+        elif ENABLED_FILTERS in others.settings and (
+            others.value(ENABLED_FILTERS) is None or others.reading.is_partial
+        ):
+            doubt = f"{others.source(ENABLED_FILTERS)} may set them by a template or a $variable"
+        return Inherited(others.enabled_filters, available or [], doubt)
+
+    def check_effect(self) -> None:
+        """Refuse a block that Nova would not read, or whose values it would replace."""
+        path, unit = self._target.file, self._startup.unit
+        if path not in self._order.files(path):
+            if self._order.origin != FROM_UNIT:
+                raise ConfigError(
+                    f"Nova would not read {path}: neither it nor its folder is in read_order. Correct either."
+                )
+            if self.block:
+                raise ConfigError(
+                    f"Nova would not read {path}: {unit} reads only {', '.join(map(str, self._order.entries))}. "
+                    f"Choose a path among these, or add --config-dir {path.parent} to the end of its command line. "
+                    "If its next start reads other files, give them as read_order."
+                )
+        if overridden := self._after.overridden():
+            places = ", ".join(f"{label(key)} in {found.source}" for key, found in overridden.items())
+            remedy = "Remove them there, or choose a path that Nova reads later."
+            if any(found.source in self._order.required for found in overridden.values()):
+                remedy += f" Or add --config-dir {path.parent} to the end of the command line of {unit}."
+            raise ConfigError(
+                f"Nothing was written, since Nova reads other values after the block in {path}: {places}. {remedy}"
+            )
 
     @property
-    def filters_source(self) -> str:
-        if ENABLED_FILTERS in self._settings.values:
-            return "task"
-        return str(self._others[ENABLED_FILTERS].source) if ENABLED_FILTERS in self._others else "default"
+    def errors(self) -> list[str]:
+        """Why the scheduler would not start."""
+        return [self._worded(finding) for finding in self._findings if finding.severity == ERROR]
+
+    def _worded(self, finding: Finding) -> str:
+        # The lines of our own file move with the block.
+        is_ours = finding.source == self._target.file and finding.line
+        return f"In {finding.source}: {finding.message}" if is_ours else str(finding)
 
     @property
-    def rebuild(self) -> dict[str, list[str]]:
-        release = self._settings.release
-        own = {name: entry.runs_on_rebuild(release) for name, entry in releases.present(FILTERS, release).items()}
-        flags = {**own, **self._settings.custom_filters}
-        groups = {"run": True, "skipped": False, "unknown": None}
+    def lost_filters(self) -> list[str]:
+        """Those that another file enables and our list leaves out, unless the task or the release removes them."""
+        if ENABLED_FILTERS not in self._others.settings:
+            return []
+        release, declared = self.settings.release, self._others.declared_filters
+        kept = {*self._after.enabled_filters, *(self._request.remove_filters or ())}
+        return [
+            name
+            for name in dict.fromkeys(self._others.enabled_filters)
+            if name not in kept and (name in declared or name not in FILTERS or release < FILTERS[name].gone)
+        ]
+
+    def result(self) -> dict[str, Any]:
+        is_ours = ENABLED_FILTERS in self.settings.values
         return {
-            group: [name for name in self.enabled_filters if flags.get(name) is flag] for group, flag in groups.items()
+            "enabled_filters": self._after.enabled_filters,
+            "filters_source": "task" if is_ours else self._after.source(ENABLED_FILTERS),
+            "lost_filters": self.lost_filters,
+            "rebuild": self._rebuild,
+            "read_order": [str(entry) for entry in self._order.entries],
+            "read_order_source": self._order.origin,
         }
 
     def warnings(self) -> Iterator[str]:
-        if self._filters_unknown:
-            yield f"{self.filters_source} sets the filters by a template, so what runs on a rebuild is not known."
-        else:
-            yield from self._unchecked_on_rebuild()
-            if "ComputeFilter" not in self.enabled_filters:
-                yield "ComputeFilter is not enabled, so instances can be sent to hosts that are down."
-        yield from self._idle_multipliers()
-        yield from self._faults_of_neighbours()
-
-    def _unchecked_on_rebuild(self) -> Iterator[str]:
-        rebuild = self.rebuild
-        if not rebuild["run"] and not rebuild["unknown"]:
+        yield from self.settings.warnings
+        for finding in self._findings:
+            if finding.severity != ERROR and finding.code != "deprecated":
+                yield self._worded(finding)
+        for name in self.lost_filters:
+            effect = f" Without it, {_WHAT_ENDS[name]}." if name in _WHAT_ENDS else ""
             yield (
-                "No enabled filter runs on a rebuild, so a rebuild with a new image is checked against no image or "
-                "isolation policy. Enable ImagePropertiesFilter."
+                f"{name} is lost: {self._others.source(ENABLED_FILTERS)} enables it, and this task's list replaces "
+                f"that one.{effect} Add it to enabled_filters, or name it in remove_filters if that is intended."
             )
-        elif "ImagePropertiesFilter" not in rebuild["run"]:
-            yield "A rebuild does not check the new image's properties against the host. Enable ImagePropertiesFilter."
-        for name, needed in _POLICY_OPTIONS.items():
-            if self._values.get((FILTER_SCHEDULER, name)) and needed not in rebuild["run"]:
-                yield f"{name} is set, but neither a boot nor a rebuild checks it. Enable {needed}."
-        if asked := [name for name in _PLACEMENT_POLICIES if self._values.get((SCHEDULER, name))]:
+        if self._order.doubt and self.block:
+            yield self._order.doubt
+        yield from self._kolla() if self._target.kolla else self._if_read_last()
+
+    def _if_read_last(self) -> Iterator[str]:
+        if self._order.origin != ASSUMED:
+            return
+        for key, setting in self._after.settings.items():
+            for found in self._after.differences(key, setting.winner, setting.losers[-1:]):
+                if setting.winner.managed and found.source in self._order.entries and found.source != self._target.file:
+                    yield (
+                        f"{found.source} also sets {label(key)}, and wins if nova-scheduler is started with "
+                        "--config-file but no --config-dir. Check its command line, and give the order as read_order."
+                    )
+
+    def _kolla(self) -> Iterator[str]:
+        if self.settings.edits_inherited_filters and ENABLED_FILTERS not in self._others.settings:
             yield (
-                f"A rebuild skips the request to Placement, and so goes unchecked by {', '.join(asked)}. "
-                "Only a filter that runs on a rebuild, such as AggregateImagePropertiesIsolation, checks the new image."
+                "No override sets enabled_filters, so Nova's default list was edited. The result replaces any list "
+                "in kolla-ansible's own template: with Blazar, declare and add BlazarFilter."
             )
-
-    def _idle_multipliers(self) -> Iterator[str]:
-        classes = self._values.get(releases.WEIGHT_CLASSES, [releases.ALL_WEIGHERS])
-        for name, weigher in releases.WEIGHERS.items():
-            enabled = releases.ALL_WEIGHERS in classes or releases.weigher_class(name) in classes
-            if self._settings.values.get(weigher.multiplier) and not enabled:
-                yield f"{label(weigher.multiplier)} has no effect, since {name} is not among the weighers."
-
-    def _faults_of_neighbours(self) -> Iterator[str]:
-        settings = self._settings
-        for key, found in self._others.items():
-            if key not in settings.values and (problem := option_problem(key, settings.release)):
-                yield f"In {found.source}: {problem}"
-        for name in self.rebuild["unknown"]:
-            if name in FILTERS and name not in settings.custom_filters:
-                yield f"In {self.filters_source}: {FILTERS[name].absence(name, settings.release)}"
-        for host_file in self._neighbours.per_host:
-            for key, found in disagreements(settings, host_file).items():
-                yield f"{found.source} overrides {label(key)} for its host."
+        for reading in neighbours.per_host(self._target.file):
+            for source, reason in reading.unreadable.items():
+                yield f"{source} cannot be read ({reason}), so its settings were not considered."
+            for key, theirs in Effective(reading, self.settings.release).settings.items():
+                ours = self._after.winner(key)
+                if ours and ours.managed and any(self._after.differences(key, ours, [theirs.winner])):
+                    yield f"{theirs.winner.source} overrides {label(key)} for its host."

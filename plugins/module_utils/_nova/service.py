@@ -7,11 +7,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._base import programs
+from .._base import programs, progress
 from .._base.errors import Failure
 from .errors import ConfigError
+from .unit import PROPERTIES, Startup, startup
 
 _POLL_SECONDS = 0.5
+_RELOADS = re.compile(r"(-|-s|--signal=)?(SIG)?HUP|reload")
 
 
 class ServiceDown(Failure):
@@ -35,32 +37,40 @@ def _run(command: Sequence[str], timeout: float) -> str:
 @dataclass(frozen=True)
 class Service:
     unit: str | None
-    restart_command: Sequence[str] | None
-    health_command: Sequence[str] | None
-    settle: float
-    timeout: float
+    restart_command: Sequence[str] | None = None
+    health_command: Sequence[str] | None = None
+    settle: float = 15
+    timeout: float = 120
 
     @property
     def named(self) -> bool:
         return bool(self.unit or self.restart_command)
 
+    @property
+    def only_reloads(self) -> bool:
+        return any(_RELOADS.fullmatch(word) for words in self.restart_command or () for word in words.split())
+
     def check(self) -> None:
-        """Refuse, before anything is written, a service that could not be restarted or watched."""
+        """Refuse, before anything is written, options with which no restart could be watched."""
         if self.restart_command and not (self.unit or self.health_command):
             raise ConfigError("restart_command needs health_command or service, to tell whether the scheduler came up.")
         if self.health_command and not self.named:
             raise ConfigError("health_command is only run after a restart. Give service or restart_command too.")
         if not 0 <= self.settle < self.timeout:
             raise ConfigError(f"settle ({self.settle:g}) must be from 0 to less than timeout ({self.timeout:g}).")
+
+    def startup(self) -> Startup:
+        """Refuses a unit that systemd could not start."""
         if not self.unit:
-            return
-        remedy = "Correct service, or use restart_command and health_command."
+            return Startup()
+        remedy = "Correct service, or leave it out. Without systemd, restart_command and health_command do its work."
         try:
-            state = self._unit_state().get("LoadState", "unknown")
+            shown = self._unit_state(*PROPERTIES)
         except ServiceDown as error:
             raise ConfigError(f"systemd cannot be asked about {self.unit}: {error}. {remedy}") from None
-        if state != "loaded":
+        if (state := shown.get("LoadState", "unknown")) != "loaded":
             raise ConfigError(f"systemd cannot start {self.unit}: its load state is {state}. {remedy}")
+        return startup(self.unit, shown, self.settle)
 
     def restart(self) -> None:
         """Return once the service has been up for `settle` seconds on end."""
@@ -71,12 +81,13 @@ class Service:
             _run(self.restart_command, self.timeout)
         else:
             self._systemctl("restart")
-        self._watch()
+        with progress.waiting(lambda: f"the scheduler to stay up for {self.settle:g} s"):
+            self._watch()
 
     def _watch(self) -> None:
         deadline = time.monotonic() + self.timeout
         process = up_since = None
-        last_fault = f"it was not up for {self.settle:g} s on end"
+        last_fault = f"it was not up for {self.settle:g} s without a break"
         while True:
             process, fault = self._probe(process)
             now = time.monotonic()
@@ -118,6 +129,6 @@ class Service:
                 raise
             return ""
 
-    def _unit_state(self) -> dict[str, str]:
-        shown = self._systemctl("show", "--property=LoadState,ActiveState,SubState,MainPID")
+    def _unit_state(self, *more: str) -> dict[str, str]:
+        shown = self._systemctl("show", ",".join(["--property=LoadState,ActiveState,SubState,MainPID", *more]))
         return dict(line.partition("=")[::2] for line in shown.splitlines())

@@ -11,9 +11,18 @@ from typing import Any
 from .._base.wording import nearest
 from . import releases, values
 from .errors import ConfigError, did_you_mean
-from .releases import AVAILABLE_FILTERS, ENABLED_FILTERS, FILTERS, OPTIONS, WEIGHERS, WEIGHT_CLASSES, Key, label
-
-_CLASS_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", re.ASCII)
+from .releases import (
+    AVAILABLE_FILTERS,
+    CLASS_PATH,
+    ENABLED_FILTERS,
+    FILTERS,
+    OPTIONS,
+    WEIGHERS,
+    WEIGHT_CLASSES,
+    Key,
+    class_name,
+    label,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,17 @@ class Request:
     multipliers: Mapping[str, Any] | None = None
     options: Mapping[str, Any] | None = None
     custom_options: Mapping[str, Any] | None = None
+    add_filters: Sequence[str] | None = None
+    remove_filters: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Inherited:
+    """The filters that Nova's other files enable and declare. `doubt` says why the enabled ones are not certain."""
+
+    enabled: Sequence[str] = ()
+    available: Sequence[str] = ()
+    doubt: str = ""
 
 
 @dataclass
@@ -36,10 +56,7 @@ class Settings:
     lines: dict[Key, list[str]] = field(default_factory=dict)
     custom_filters: dict[str, bool | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-
-
-def class_name(path: str) -> str:
-    return path.rpartition(".")[2]
+    edits_inherited_filters: bool = False
 
 
 def option_problem(key: Key, release: int) -> str:
@@ -49,6 +66,8 @@ def option_problem(key: Key, release: int) -> str:
     if key[1] in releases.OLD_NAMES:
         return f"{label(key)} is an old name. Use {label(releases.OLD_NAMES[key[1]])}."
     known = {name: section for section, name in releases.present(OPTIONS, release)}
+    if former := [one for one in OPTIONS if one[1] == key[1] and key[1] not in known]:
+        return OPTIONS[former[0]].absence(label(key), release)
     if key[1] in known:
         return f"{label(key)} is in the wrong section. Move it to [{known[key[1]]}]."
     meant = "".join(nearest(key[1], known, cutoff=0.6))
@@ -67,12 +86,12 @@ def _filter_problem(name: str, settings: Settings) -> str:
     return f"Nova {settings.release} has no filter {name}.{hint} Declare an out-of-tree filter in custom_filters."
 
 
-def _weigher_problem(name: str, release: int) -> str:
+def weigher_problem(name: str, release: int) -> str:
     short = class_name(name)
     if name == releases.ALL_WEIGHERS:
         return ""
     if "." in name and not name.startswith("nova.scheduler.weights."):
-        return "" if _CLASS_PATH.fullmatch(name) else f"The weigher {name!r} is not a path like package.module.Class."
+        return "" if CLASS_PATH.fullmatch(name) else f"The weigher {name!r} is not a path like package.module.Class."
     if short not in WEIGHERS:
         hint = did_you_mean(short, [*releases.present(WEIGHERS, release), releases.ALL_WEIGHERS])
         return f"Nova {release} has no weigher {name}.{hint} Give an out-of-tree weigher as package.module.Class."
@@ -84,9 +103,11 @@ def _weigher_problem(name: str, release: int) -> str:
 class _Checker:
     """Collects every problem, so that one run names them all."""
 
-    def __init__(self, release: int) -> None:
+    def __init__(self, release: int, inherited: Inherited) -> None:
+        self.inherited = inherited
         self.settings = Settings(release)
         self.problems: list[str] = []
+        self.available: list[str] = []
 
     def note(self, problem: str) -> bool:
         if problem:
@@ -144,9 +165,9 @@ class _Checker:
         paths = list(dict.fromkeys([*paths, *flags]))
         for path in paths:
             name = class_name(path)
-            if not _CLASS_PATH.fullmatch(path):
+            if not CLASS_PATH.fullmatch(path):
                 self.note(f"The filter {path!r} is not a path like package.module.Class.")
-            elif path.startswith("nova.scheduler.filters.") and path not in flags:
+            elif path.startswith(releases.FILTER_PACKAGE) and path not in flags:
                 self.note("" if path == releases.ALL_FILTERS else _filter_problem(name, settings))
             elif name in settings.custom_filters:
                 self.note(f"Two declared filters are named {name}, and Nova tells them apart by name. Keep one.")
@@ -155,26 +176,62 @@ class _Checker:
         if paths:
             settings.values[AVAILABLE_FILTERS] = paths
 
-    def check_filters(self) -> None:
-        names = self.settings.values.get(ENABLED_FILTERS)
-        if names == []:
-            self.note("The list of enabled filters is empty, so any host would pass. To mean that, use AllHostsFilter.")
-        available = self.settings.values.get(AVAILABLE_FILTERS) or [releases.ALL_FILTERS]
-        for name, count in Counter(names or ()).items():
-            if self.note(_filter_problem(name, self.settings)):
+    def inherit_filters(self, kolla: bool) -> None:
+        """Nova adds up the available_filters of all files. kolla-ansible's merge puts ours in the place of theirs."""
+        if not (kolla and AVAILABLE_FILTERS in self.settings.values):
+            self.available += self.inherited.available
+        self.available += self.settings.values.get(AVAILABLE_FILTERS, [])
+        for name in releases.out_of_tree(self.available):
+            self.settings.custom_filters.setdefault(name, None)
+
+    def check_filters(self, names: Sequence[str]) -> None:
+        is_open = releases.is_open_ended(self.available)
+        is_limited = AVAILABLE_FILTERS in self.settings.values and releases.ALL_FILTERS not in self.available
+        for name, count in Counter(names).items():
+            may_be_declared = is_open and name.isidentifier() and name not in FILTERS
+            if not may_be_declared and self.note(_filter_problem(name, self.settings)):
                 continue
             if count > 1:
                 self.note(f"{name} is enabled {count} times. Keep one.")
-            if releases.ALL_FILTERS not in available and name not in map(class_name, available):
+            if is_limited and not is_open and name not in map(class_name, self.available):
                 self.note(f"{name} is not in {label(AVAILABLE_FILTERS)}. Add {releases.ALL_FILTERS} there.")
+
+    def enable_filters(self, add: Sequence[str], remove: Sequence[str]) -> None:
+        settings = self.settings
+        given = settings.values.get(ENABLED_FILTERS)
+        start = list(self.inherited.enabled if given is None else given)
+        self.check_filters([name for name in given or () if name not in remove])
+        self.check_filters([name for name in dict.fromkeys(add) if name not in start])
+        self._check_removals(add, remove, start)
+        names = [name for name in dict.fromkeys([*start, *add]) if name not in remove]
+        if given is None and (add or remove) and self.inherited.doubt:
+            self.note(
+                f"The filters to add to or remove from are not known: {self.inherited.doubt}. "
+                "Mend that, or give the whole list as enabled_filters."
+            )
+        elif given is not None or set(names) != set(start):
+            settings.edits_inherited_filters = given is None
+            settings.values[ENABLED_FILTERS] = names
+            if not names:
+                self.note(
+                    "The list of enabled filters is empty, so any host would pass. To mean that, use AllHostsFilter."
+                )
+
+    def _check_removals(self, add: Sequence[str], remove: Sequence[str], start: Sequence[str]) -> None:
+        enabled = [*start, *self.inherited.enabled]
+        for name in remove:
+            if name in add:
+                self.note(f"{name} is in both add_filters and remove_filters. Keep one.")
+            elif name not in (*enabled, *FILTERS, *self.settings.custom_filters):
+                # With nothing like it enabled, this is an out-of-tree filter that has already gone.
+                for meant in nearest(class_name(name), enabled, cutoff=0.85):
+                    self.note(f"remove_filters names {name}, which is not enabled. Did you mean {meant}?")
 
     def check_weighers(self) -> None:
         if WEIGHT_CLASSES not in self.settings.values:
             return
         release = self.settings.release
-        names = [
-            name for name in self.settings.values[WEIGHT_CLASSES] if not self.note(_weigher_problem(name, release))
-        ]
+        names = [name for name in self.settings.values[WEIGHT_CLASSES] if not self.note(weigher_problem(name, release))]
         paths = [releases.weigher_class(name) if name in WEIGHERS else name for name in names]
         implied = map(releases.weigher_class, WEIGHERS) if releases.ALL_WEIGHERS in paths else ()
         for path, count in Counter([*paths, *implied]).items():
@@ -193,20 +250,19 @@ class _Checker:
                 self.note(f"{label(key)} {error}")
 
 
-def check(request: Request, kolla: bool = False) -> Settings:
+def check(request: Request, kolla: bool = False, inherited: Inherited | None = None) -> Settings:
     release = releases.parse_release(request.release)
-    checker = _Checker(min(release, releases.NEWEST))
+    checker = _Checker(min(release, releases.NEWEST), inherited or Inherited())
     if release > releases.NEWEST:
-        checker.settings.warnings.append(
-            f"Nova {release} is newer than this collection. The settings were checked against Nova {releases.NEWEST}."
-        )
+        checker.settings.warnings.append(releases.newer_warning(release))
     checker.set(ENABLED_FILTERS, request.enabled_filters)
     checker.set(WEIGHT_CLASSES, request.weighers)
     checker.set_multipliers(request.multipliers)
     checker.set_sections(request.options)
     checker.set_sections(request.custom_options, custom=True)
     checker.declare_filters(request.custom_filters or ())
-    checker.check_filters()
+    checker.inherit_filters(kolla)
+    checker.enable_filters(request.add_filters or (), request.remove_filters or ())
     checker.check_weighers()
     checker.spell(kolla)
     if checker.problems:

@@ -77,13 +77,41 @@ _READERS: dict[str, Callable[[object], Any]] = {
 
 def typed(value: object, option: Option, release: int) -> Any:
     """The value in the option's type. An error's message continues a sentence that starts with the option's name."""
-    result = _READERS[option.kind](value)
+    return _within_limits(_READERS[option.kind](value), value, option, release)
+
+
+def _within_limits(result: Any, value: object, option: Option, release: int) -> Any:
     if option.minimum is not None and release >= option.minimum_since and result < option.minimum:
         raise ConfigError(f"is at least {option.minimum}, not {value!r}.")
     if option.choices and result not in option.choices:
         hint = did_you_mean(result, option.choices) or f" It is one of {', '.join(option.choices)}."
         raise ConfigError(f"cannot be {value!r}.{hint}")
     return result
+
+
+def literal(text: str) -> str | None:
+    """A file's text with its escapes undone. None if it is a template, or refers to another option."""
+    parts = text.replace("\\$", "$$").split("$$")
+    return None if "{{" in text or any("$" in part for part in parts) else "$".join(parts)
+
+
+def as_nova_reads(text: str, option: Option, release: int) -> Any:
+    """Like `typed`, but by oslo.config's rules, which let more pass in some places and less in others."""
+    if option.kind in ("list", "weights"):
+        items = text.strip().rstrip(",")
+        return [item.strip() for item in items.split(",")] if items else []
+    if option.kind == "boolean":
+        return _boolean(text)
+    if option.kind not in ("integer", "number"):
+        return _within_limits(text, text, option, release)
+    if not text.strip():
+        return None
+    try:
+        number = int(text) if option.kind == "integer" else float(text)
+    except ValueError:
+        raise ConfigError(f"is a {'whole ' if option.kind == 'integer' else ''}number, not {text!r}.") from None
+    _within_limits(number, text, option, release)
+    return number if isinstance(number, int) or math.isfinite(number) else str(number)  # JSON has no infinity.
 
 
 def untyped(value: object) -> Any:

@@ -6,13 +6,16 @@ from dataclasses import fields
 
 from .._ansible.module import HostModule, HostTask, Outcome
 from .._base.errors import Failure
-from .._nova.deploy import Target, deploy
+from .._nova.deploy import deploy
+from .._nova.order import Target
 from .._nova.service import Service
 from .._nova.settings import Request
 
 OPTIONS = {
     "release": {"type": "raw", "required": True},
     "enabled_filters": {"type": "list", "elements": "str"},
+    "add_filters": {"type": "list", "elements": "str"},
+    "remove_filters": {"type": "list", "elements": "str"},
     "custom_filters": {
         "type": "list",
         "elements": "dict",

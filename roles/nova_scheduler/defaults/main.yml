@@ -1,6 +1,8 @@
 ---
 # meta/argument_specs.yml describes these. Null leaves a setting to Nova's other files.
 nova_scheduler_enabled_filters: null
+nova_scheduler_add_filters: []
+nova_scheduler_remove_filters: []
 nova_scheduler_custom_filters: []
 nova_scheduler_weighers: null
 nova_scheduler_multipliers: {}

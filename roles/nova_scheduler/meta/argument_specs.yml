@@ -18,6 +18,18 @@ argument_specs:
         description: The filters' class names, in order. If null, the other files or Nova's default decide.
         type: list
         elements: str
+      nova_scheduler_add_filters:
+        description: Filters to add at the end of the list that is otherwise in effect.
+        type: list
+        elements: str
+        default: []
+        version_added: 0.2.0
+      nova_scheduler_remove_filters:
+        description: Filters to take out of the list that is otherwise in effect.
+        type: list
+        elements: str
+        default: []
+        version_added: 0.2.0
       nova_scheduler_custom_filters:
         description: Out-of-tree filters to make available.
         type: list
@@ -58,7 +70,8 @@ argument_specs:
           C(/etc/kolla/config/nova/nova-scheduler.conf).
         type: path
       nova_scheduler_read_order:
-        description: The files and folders that the scheduler reads, in order. If empty, the layout's usual ones.
+        description: The files and folders that the scheduler reads, in order. If empty, those on the service's
+          command line, or else the layout's usual ones.
         type: list
         elements: path
         default: []
@@ -66,7 +79,8 @@ argument_specs:
         description: The systemd unit to restart and watch after a change.
         type: str
       nova_scheduler_restart_command:
-        description: The words of a command that restarts the scheduler, in the place of systemctl.
+        description: A command to use instead of systemctl, as a list of words. It must also start a scheduler that
+          is down.
         type: list
         elements: str
         default: []
@@ -76,7 +90,7 @@ argument_specs:
         elements: str
         default: []
       nova_scheduler_settle:
-        description: For how many seconds on end the scheduler has to be up.
+        description: How many seconds the scheduler must stay up.
         type: float
         default: 15
       nova_scheduler_timeout:

@@ -4,6 +4,8 @@
   kindred.cluster.nova_scheduler_config:
     release: "{{ nova_scheduler_release }}"
     enabled_filters: "{{ nova_scheduler_enabled_filters }}"
+    add_filters: "{{ nova_scheduler_add_filters }}"
+    remove_filters: "{{ nova_scheduler_remove_filters }}"
     custom_filters: "{{ nova_scheduler_custom_filters }}"
     weighers: "{{ nova_scheduler_weighers }}"
     multipliers: "{{ nova_scheduler_multipliers }}"

@@ -94,6 +94,37 @@ def test_the_role_refuses_warns_and_rolls_back(tmp_path):
     assert "No enabled filter runs on a rebuild" in rolled_back["warnings"][0]
 
 
+def test_a_crash_is_foreseen_explained_and_mended_with_the_filters_of_nova_conf_kept(tmp_path):
+    environment = stand_in_systemctl.install(tmp_path)
+    nova_conf, folder = tmp_path / "nova.conf", tmp_path / "nova.conf.d"
+    nova_conf.write_text(
+        f"{NOVA_CONF}[filter_scheduler]\nenabled_filters = ComputeFilter,AvailabilityZoneFilter,JsonFilter\n"
+        "available_filters = acme.RackFilter\navailable_filters = nova.scheduler.filters.all_filters\n"
+    )
+    stand_in_systemctl.describe(tmp_path, f"/usr/bin/nova-scheduler --config-file {nova_conf} --config-dir {folder}")
+    folder.mkdir()
+    common = {"path": folder / "90.conf", "service": "nova-scheduler"}
+    edits = {"add_filters": ["RackFilter"], "remove_filters": ["AvailabilityZoneFilter"]}
+    steps = [
+        task("before", "nova_scheduler_info", {**common, "release": 27, "target_release": 34}),
+        role(**common, release=34, settle=0, multipliers={"ram": 2}),
+        *[role(**common, release=34, settle=0, **edits)] * 2,
+        task("after", "nova_scheduler_info", {**common, "release": 34}, check_mode=True),
+    ]
+    variables = {"ansible_python_interpreter": program("python-host", "python")}
+    run = run_tasks(tmp_path, steps, play={"environment": environment, "ignore_errors": True, "vars": variables})
+
+    stopped, mended, again = results(run, DEPLOY)
+    assert run.ok("before")["target"]["findings"][0]["message"] in stopped["msg"]
+    assert [result["changed"] for result in (stopped, mended, again)] == [False, True, False]
+    assert (tmp_path / "restarts").read_text() == "active\n"
+    assert run.ok("after")["settings"]["filter_scheduler"]["enabled_filters"]["overrides"] == [str(nova_conf)]
+    assert "hunter2" not in run.output
+    crashed, loaded = ask_nova([loading(nova_conf), loading(nova_conf, folder)])
+    assert "AvailabilityZoneFilter" in crashed["error"]
+    assert loaded["filters"] == run["after"]["enabled_filters"] == ["ComputeFilter", "JsonFilter", "RackFilter"]
+
+
 def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
     match = "kindred.cluster.match_capabilities"
     variables = {
@@ -121,7 +152,9 @@ def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
     run = run_tasks(tmp_path, [facts, system, *steps], play={"vars": variables})
     values = {"n": "8", "flags": "['a', 8]", "capabilities:on": "True"}
     verdicts = {key: {"status": "passed", "value": value, "reason": ""} for key, value in values.items()}
-    assert run.ok("templated")["msg"] == [{"name": "h1", "passes": True, "reason": "", "specs": verdicts}]
+    assert run.ok("templated")["msg"] == [
+        {"name": "h1", "passes": True, "reason": "", "specs": verdicts, "left_to_placement": []}
+    ]
     assert run.ok("literal")["msg"] == run["templated"]["msg"]
     assert [run.ok(name)["msg"][0]["passes"] for name in ("rebuild", "facts", "inventory")] == [True] * 3
     assert run["inventory"]["msg"][0]["name"] == "localhost"
@@ -135,10 +168,11 @@ def test_the_examples_run(tmp_path):
     plugins = ("test.extra_spec", "filter.match_capabilities", "filter.lint_extra_specs")
     steps = examples(*plugins) + documented("docs/nova.md")
     paths = {"config_dir": tmp_path / "nova.conf.d/90.conf", "kolla": tmp_path / "kolla/nova/nova-scheduler.conf"}
-    for step in examples("nova_scheduler_config"):
-        arguments = step["kindred.cluster.nova_scheduler_config"]
-        arguments.update(path=paths[arguments.get("layout", "config_dir")], settle=0)
-        steps.append(step)
+    steps += examples("nova_scheduler_config", "nova_scheduler_info")
+    for step in steps:
+        for module, more in (("config", {"settle": 0}), ("info", {})):
+            arguments = step.get(f"kindred.cluster.nova_scheduler_{module}", {})
+            arguments.update(path=paths[arguments.get("layout", "config_dir")], **more)
     for play in documented("roles/nova_scheduler/README.md"):
         (entry,) = play["roles"]
         path = paths[entry["vars"].get("nova_scheduler_layout", "config_dir")]
@@ -146,7 +180,7 @@ def test_the_examples_run(tmp_path):
         steps.append({"ansible.builtin.include_role": {"name": entry["role"]}, "vars": variables})
     run = run_tasks(tmp_path, steps, play={"environment": stand_in_systemctl.install(tmp_path)})
     assert run.returncode == 0, run.output
-    assert len(run.changed) == 4
+    assert len(run.changed) == 6
     assert [record["result"]["warnings"] for record in run.records if record["result"]["warnings"]] == []
 
 

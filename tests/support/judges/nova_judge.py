@@ -5,8 +5,10 @@ python nova_judge.py < QUESTIONS    a JSON list of [function, arguments]; prints
 
 from __future__ import annotations
 
+import functools
 import importlib
 import json
+import re
 import sys
 from unittest import mock
 
@@ -92,21 +94,74 @@ def _validators():
     return validators.VALIDATORS
 
 
+def spec_rules():
+    facts = ("min", "max", "enum", "pattern")
+    return {
+        name: {"type": one.value["type"].__name__, **{fact: one.value[fact] for fact in facts if fact in one.value}}
+        for name, one in _validators().items()
+    }
+
+
+@functools.cache
+def _api():
+    """Its patterns are more than re's cache holds, and would be compiled anew for each question."""
+    for validator in _validators().values():
+        validator.name_regex = re.compile(validator.name_regex)
+    return nova("api.validation.extra_specs.validators")
+
+
+def api_accepts(key, value):
+    try:
+        _api().validate(key, value)
+    except nova("exception").ValidationError:
+        return False
+    return True
+
+
+def asks_placement(key):
+    return bool(nova("scheduler.utils").ResourceRequest.XS_KEYPAT.match(key))
+
+
+def every_option():
+    """Of Nova and of the libraries whose options it has registered by now."""
+    conf = nova("conf").CONF
+    groups = {"DEFAULT": [name for name in conf if not isinstance(conf[name], conf.GroupAttr)]}
+    return {**groups, **{name: list(conf[name]) for name in conf if name not in groups["DEFAULT"]}}
+
+
+def _parse(arguments, default_files, default_folders):
+    """The last file in which the parser met each option. get_location() knows only the last file of each section."""
+    parser, sources = importlib.import_module("oslo_config.cfg").ConfigParser, {}
+
+    def note(self, key, value, assign=parser.assignment):
+        assign(self, key, value)
+        sources[f"{self.section.lower()}.{key}"] = self.filename
+
+    with mock.patch.object(parser, "assignment", note):
+        nova("conf").CONF(
+            arguments, default_config_files=list(default_files), default_config_dirs=list(default_folders)
+        )
+    return sources
+
+
 def load(arguments, default_files=(), default_folders=()):
     """Parse a command line's files, and load filters and weighers as the scheduler does, less its database."""
     conf = nova("conf").CONF
-    conf(arguments, default_config_files=list(default_files), default_config_dirs=list(default_folders))
+    refusal = importlib.import_module("oslo_config.cfg").Error
     manager_class = nova("scheduler.host_manager").HostManager
     in_database = dict.fromkeys(("refresh_cells_caches", "_init_aggregates", "_init_instance_info"), mock.DEFAULT)
     try:
+        sources = _parse(arguments, default_files, default_folders)
+        # oslo.service reads every option at the start, to log it.
         values = {f"{section}.{option.name}": conf[section][option.name] for section, option in _options()}
         with mock.patch.multiple(manager_class, **in_database):
             manager = manager_class()
-    except (ImportError, ValueError, nova("exception").NovaException) as error:
+    except (ImportError, ValueError, refusal, nova("exception").NovaException) as error:
         return {"error": f"{type(error).__name__}: {error}"}
     idle_host = nova("scheduler.host_manager").HostState("h1", "n1", "cell")
     return {
         "values": values,
+        "sources": sources,
         "filters": [type(loaded).__name__ for loaded in manager.enabled_filters],
         "on_rebuild": [type(loaded).__name__ for loaded in manager.enabled_filters if loaded.RUN_ON_REBUILD],
         "multipliers": {type(loaded).__name__: loaded.weight_multiplier(idle_host) for loaded in manager.weighers},

@@ -4,6 +4,7 @@ Its state lies in the folder that STAND_IN_UNIT names. A restart copies nova.con
 `restarts`. If the file `real-nova` is there, the unit fails when real Nova cannot load that copy. Otherwise a word in
 the copy chooses how it fails: Dies, Loops (as under Restart=always) or Hangs. As in systemd, a restart of a simple
 unit succeeds before the program has read anything, and a unit that has hit its start limit needs reset-failed.
+The lines of the file `properties` are added to what `show` prints, and win.
 """
 
 from __future__ import annotations
@@ -29,6 +30,14 @@ def install(folder, real_nova=False):
     return {"PATH": f"{program.parent}:{os.environ['PATH']}", "STAND_IN_UNIT": str(folder)}
 
 
+def describe(folder, command, **properties):
+    """Give the unit a command line, in the form that systemctl prints. Nova also looks in its user's home, `folder`."""
+    status = "ignore_errors=no ; start_time=[n/a] ; stop_time=[n/a] ; pid=0 ; code=(null) ; status=0/0"
+    start = f"{{ path={command.split()[0]} ; argv[]={command} ; {status} }}"
+    shown = {"ExecStart": start, "Environment": f"HOME={folder}", **properties}
+    (folder / "properties").write_text("\n".join(f"{name}={value}" for name, value in shown.items()))
+
+
 def _state_after_start(folder):
     running = folder / "running"
     shutil.rmtree(running, ignore_errors=True)
@@ -48,11 +57,14 @@ def _show(folder, state):
     process = os.getpid() if state == "looping" else len((folder / "restarts").read_text()) + 100
     active = {"looping": "active"}.get(state, state)
     print(f"MainPID={process}\nLoadState=loaded\nActiveState={active}\nSubState=running")
+    if (folder / "properties").exists():
+        print((folder / "properties").read_text())
 
 
 def main(verb, *words):
     if verb == "install":
         install(Path(words[0]), real_nova=True)
+        describe(Path(words[0]), "/usr/bin/nova-scheduler")
         return
     folder = Path(os.environ["STAND_IN_UNIT"])
     state = (folder / "state").read_text()

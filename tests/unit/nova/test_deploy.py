@@ -7,60 +7,22 @@ import os
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._nova import files
-from ansible_collections.kindred.cluster.plugins.module_utils._nova.deploy import Target, deploy
 from ansible_collections.kindred.cluster.plugins.module_utils._nova.service import Service
-from ansible_collections.kindred.cluster.plugins.module_utils._nova.settings import Request
-from tests.support.stand_ins import stand_in_systemctl
+from tests.support.stand_ins.nova_hosts import FIVE, SOUND, UNIT, service
 
 pytestmark = pytest.mark.once
 
-SOUND = ["ComputeFilter", "ImagePropertiesFilter"]
 FORMAT_1 = """\
 # BEGIN kindred.cluster.nova_scheduler format 1 (Ansible rewrites this block)
 [scheduler]
 max_attempts = 5
 # END kindred.cluster.nova_scheduler
 """
-FIVE = {"options": {"scheduler": {"max_attempts": 5}}}
 SIX = {"options": {"scheduler": {"max_attempts": 6}}}
-
-
-def service(unit=None, restart=None, health=None, settle=0, timeout=60):
-    return Service(unit, restart, health, settle, timeout)
-
-
-UNIT = service("nova-scheduler")
 
 
 def failing(how):
     return {"options": {"filter_scheduler": {"isolated_hosts": [how]}}}
-
-
-class Host:
-    def __init__(self, root):
-        self.root = root
-        self.path = root / "nova.conf.d/90-scheduler.conf"
-        self.record = root / "nova.conf.d/.90-scheduler.conf.pending"
-
-    def put(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_bytes(text.encode("latin-1"))
-
-    def deploy(self, using=None, layout="config_dir", order=None, check_mode=False, release=34, **request):
-        return deploy(
-            Request(release, **request), Target(layout, str(self.path), order), using or service(), check_mode
-        )
-
-    @property
-    def restarts(self):
-        return (self.root / "restarts").read_text().split()
-
-
-@pytest.fixture
-def host(tmp_path, monkeypatch):
-    for name, value in stand_in_systemctl.install(tmp_path).items():
-        monkeypatch.setenv(name, value)
-    return Host(tmp_path)
 
 
 def test_a_block_of_format_1_is_read_and_a_later_one_refused(host):

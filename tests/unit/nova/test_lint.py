@@ -53,6 +53,16 @@ KEY = "capabilities:x"
         ("gpus", "h100", "warning", "no_scope", "capabilities:gpus"),
         ("resources:VGPU", ">= 1", "error", "misplaced_operator", "value alone"),
         ("hw:maxphysaddr_bits", ">= 42", "error", "not_a_number", "'>= 42'"),
+        ("hw:cpu_policy", "dedicate", "error", "invalid_value", "dedicated, shared, mixed. Did you mean dedicated?"),
+        ("hw:mem_page_size", "Large", "error", "invalid_value", "Did you mean large?"),
+        ("hw:numa_nodes", 0, "error", "invalid_value", "a whole number from 1."),
+        ("hw:numa_cpus.0", "1-2," * 60, "error", "invalid_value", "a set of CPUs"),
+        ("hw:pmem", "a" * 256, "error", "invalid_value", "at most 255 characters"),
+        ("trait:CUSTOM_X", True, "error", "invalid_value", "one of required, forbidden"),
+        ("group_policy", "isolated", "error", "invalid_value", "Did you mean isolate?"),
+        ("hw:cpu_polcy", "shared", "warning", "unknown_key", "Did you mean hw:cpu_policy?"),
+        ("trait:HW_CPU_X86_AVX_2", "required", "warning", "unknown_key", "Did you mean trait:HW_CPU_X86_AVX2?"),
+        ("trait:fast-disk", "required", "warning", "unknown_key", "trait:CUSTOM_FAST_DISK"),
     ],
 )
 def test_a_slip_gets_one_finding_with_advice(key, value, severity, code, advice):
@@ -69,5 +79,6 @@ def test_a_spec_that_nova_replaces_is_named():
 def test_sound_specs_get_none():
     texts = [">= 4", "== 1e3", "s== 2.1.0", "<in> gcc", "<all-in> aes mmx", "<or> a <or> b", "ssd", "Xeon Gold", 4]
     specs = {f"{KEY}{number}": text for number, text in enumerate(texts)}
-    others = ["hw:mem_page_size", "trait1:CUSTOM_X", "resources_NIC:X", "quota:cpu_shares", "acme:tier", "ovh:x"]
-    assert lint_extra_specs({**specs, **dict.fromkeys(others, "1GB"), "group_policy": "isolate"}) == []
+    others = {"hw:mem_page_size": "1GB", "trait1:CUSTOM_X": "required", "resources_NIC:VGPU": 1, "hw:pmu": False}
+    others.update({"hw:tpm_version": 2.0, "acme:tier": "1GB", "ovh:x": "1GB", "group_policy": "isolate"})
+    assert lint_extra_specs({**specs, **others}) == []

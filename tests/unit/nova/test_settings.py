@@ -75,7 +75,8 @@ def test_the_tables_of_filters_and_weighers_are_novas(nova):
 
 def test_lint_accepts_each_scope_that_novas_api_knows(nova):
     assert "hw" in nova["scopes"]
-    assert lint_extra_specs({f"{scope.format(group='_1')}:x": "1" for scope in nova["scopes"]}) == []
+    findings = lint_extra_specs({f"{scope.format(group='_1')}:x": "1" for scope in nova["scopes"]})
+    assert {finding["code"] for finding in findings} == {"unknown_key"}
 
 
 def test_nova_reads_generated_files_to_the_intended_values(nova):
