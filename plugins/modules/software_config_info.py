@@ -24,9 +24,17 @@ options:
       - Also return the merged values. They include credentials, so set C(no_log) on the task.
     type: bool
     default: false
+  hook_timeout:
+    description:
+      - First wait up to this many seconds until no deployment is running, and warn if one still is.
+        Use it before you restart the agent, since a restart kills the hook.
+      - A deployment is running while C(os-refresh-config) or C(55-heat-config) has a process. If O(root) has no
+        C(/proc), it is running while it has a mark and no result.
+    type: float
+    version_added: 0.2.0
 attributes:
   check_mode:
-    description: Runs the same in check mode.
+    description: Runs the same in check mode, except that it does not wait.
     support: full
   diff_mode:
     description: Changes nothing, so there is no diff.
@@ -47,6 +55,10 @@ EXAMPLES = r"""
   loop_control:
     label: "{{ item.code }}"
 
+- name: Wait up to five minutes for a running deployment
+  kindred.cluster.software_config_info:
+    hook_timeout: 300
+
 - name: Read the merged data of a mounted disk
   kindred.cluster.software_config_info:
     root: /mnt/image
@@ -56,6 +68,22 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+hook:
+  description: What was running when the wait ended. V(null) without O(hook_timeout).
+  returned: success
+  type: dict
+  version_added: 0.2.0
+  contains:
+    running:
+      description: Whether a deployment is still running.
+      type: bool
+    deployments:
+      description: If so, the names of the deployments that have started and have no result.
+      type: list
+      elements: str
+    runs_this_task:
+      description: Whether this task was itself started by a hook. The module then warns and does not wait.
+      type: bool
 collectors:
   description: The collectors that C(/etc/os-collect-config.conf) names, or else the agent's default ones.
   returned: success

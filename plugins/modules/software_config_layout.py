@@ -12,8 +12,9 @@ description:
   - Puts the boot data at C(/var/lib/heat-cfntools/cfn-init-data) and C(/var/lib/cloud/data/cfn-init-data), makes
     C(/var/lib/os-collect-config/local-data) a directory, and writes your own files there.
   - Repairs a host where C(local-data) is a file or holds the boot data, and clears the stale cache that this leaves.
-  - Looks at everything first. Copies of the boot data that disagree, invalid JSON or a symlink in the way stop it
+  - Looks at everything first. Copies of the boot data that disagree, invalid JSON or an unsafe symlink stop it
     with nothing changed.
+  - Follows a symlink to a directory, such as C(/var/run), if it stays inside O(root) and only root can change it.
   - Backs up each file that it replaces or removes, writes atomically, and removes the misplaced file last. A run that
     was cut short is completed by the next.
   - Gives mode C(0600) to the files that it writes, and to the agents' other files that hold credentials.

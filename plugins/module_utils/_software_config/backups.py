@@ -14,12 +14,14 @@ from .tree import Entry, Kind, Tree
 FORMAT = {"format": "kindred.cluster.software_config.backup", "version": 1}
 
 
-def checked_folder(folder: str, cache: str) -> str:
+def checked_folder(tree: Tree, folder: str, cache: str) -> str:
     normal = posixpath.normpath("/" + folder.lstrip("/"))
     if not folder.startswith("/") or normal == "/":
         raise Refusal(f"backup_dir {folder!r} is not the absolute path of a folder inside the root. Give one.")
     for taken in (*names.AGENT_FOLDERS, cache):
-        if names.is_within(normal, taken):
+        if names.is_within(normal, taken) or names.is_within(
+            tree.resolve(normal) or normal, tree.resolve(taken) or taken
+        ):
             raise Refusal(f"backup_dir lies in {taken}, where the agents would read or delete it. Choose another.")
     return normal
 

@@ -16,6 +16,8 @@ SOURCE_LIST_NAME = "os_config_files"
 OLD_SOURCE_LIST = "/var/run/os-collect-config/os_config_files.json"
 DEPLOYED = ("/var/lib/heat-config/deployed", "/var/run/heat-config/deployed")
 HOOKS = ("/usr/libexec/heat-config/hooks", "/var/lib/heat-config/hooks")
+# The first is the agent's usual command. It runs the second, which runs each hook and then signals Heat.
+HOOK_RUNNERS = ("os-refresh-config", "55-heat-config")
 UNITS = "/etc/systemd/system"
 AGENT_FOLDERS = (
     CACHE,

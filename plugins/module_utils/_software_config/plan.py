@@ -31,7 +31,7 @@ class Plan:
 
 def make_plan(tree: Tree, wanted: Wanted, backup_dir: str) -> Plan:
     host = Host(tree)
-    backup_dir = checked_folder(backup_dir, host.cache)
+    backup_dir = checked_folder(tree, backup_dir, host.cache)
     survey = Survey(host, wanted)
     _refuse(objections(survey))
 

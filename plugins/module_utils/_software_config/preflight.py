@@ -52,7 +52,15 @@ def objections(survey: Survey) -> list[str]:
     if host.local_data.kind is Kind.DIRECTORY:
         paths += [f"{names.LOCAL_DATA}/{name}" for name in survey.wanted.local_files]
     found = [obstacle for obstacle in map(host.tree.obstacle, paths) if obstacle]
+    found = found or list(_shared_folders(host))
     return list(dict.fromkeys(found or [*_unusable_files(survey), *_boot_data(survey), *_local_data(survey)]))
+
+
+def _shared_folders(host: Host) -> Iterator[str]:
+    """Through a link, the boot data or the cache could pass for local data, and be removed as misplaced."""
+    for folder in (*map(os.path.dirname, names.BOOT_DATA), host.cache):
+        if host.tree.resolve(folder) == host.tree.resolve(names.LOCAL_DATA):
+            yield f"{names.LOCAL_DATA} and {folder} are the same directory. Give local-data one of its own."
 
 
 def _unusable_files(survey: Survey) -> Iterator[str]:

@@ -42,8 +42,15 @@ class Step:
         return {"action": self.action.value, "path": self.path, "reason": self.reason}
 
 
+def _place(tree: Tree, step: Step) -> str:
+    """Only a change of mode follows a link at the path's end: local-data may be one."""
+    if step.action is Action.RESTRICT:
+        return tree.reached(step.path)
+    return os.path.join(tree.reached(posixpath.dirname(step.path)), posixpath.basename(step.path))
+
+
 def is_permitted(tree: Tree, step: Step) -> bool:
-    real = tree.real(step.path)
+    real = _place(tree, step)
     if step.action is Action.RESTRICT:
         return os.geteuid() in (0, os.stat(real).st_uid) and not os.statvfs(real).f_flag & os.ST_RDONLY
     folder = os.path.dirname(real)
@@ -53,7 +60,7 @@ def is_permitted(tree: Tree, step: Step) -> bool:
 
 
 def carry_out(tree: Tree, step: Step) -> None:
-    real = tree.real(step.path)
+    real = _place(tree, step)
     if step.action is Action.REMOVE:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(real)
@@ -94,7 +101,7 @@ def _discard(real: str) -> None:
 
 
 def _make_folders(tree: Tree, folder: str, is_private: bool) -> None:
-    real = tree.real(folder)
+    real = tree.reached(folder)
     if os.path.isdir(real):
         return
     _make_folders(tree, posixpath.dirname(folder), is_private)

@@ -3,10 +3,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import posixpath
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import PurePosixPath
 from typing import Any
@@ -63,8 +64,17 @@ class Entry:
         return not self.mode & (stat.S_IRWXG | stat.S_IRWXO)
 
 
+@dataclass
+class _Walk:
+    """Where a path leads, and the links and directories that decided it."""
+
+    end: str = "/"
+    passed: list[str] = field(default_factory=list)
+    leaves_root: bool = False
+
+
 class Tree:
-    """Every path that goes in or comes out is absolute and lies inside the root, except those of `real`."""
+    """Every path that goes in or comes out is absolute and lies inside the root, except those of `real` and `reached`."""
 
     def __init__(self, root: str) -> None:
         if not os.path.isabs(root) or not os.path.isdir(root):
@@ -84,20 +94,35 @@ class Tree:
 
     def resolve(self, path: str) -> str | None:
         """Follow symlinks without leaving the root. None for a loop."""
-        resolved, pending, links = "/", path.split("/"), 0
+        walk = self._walk(path)
+        return walk.end if walk else None
+
+    def reached(self, path: str) -> str:
+        """`real`, with the links followed here: the system would take an absolute one out of the root."""
+        end = self.resolve(path)
+        if end is None:
+            raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+        return self.real(end)
+
+    def _walk(self, path: str) -> _Walk | None:
+        walk, pending, links = _Walk(), path.split("/"), 0
         while pending:
-            candidate = posixpath.normpath(posixpath.join(resolved, pending.pop(0)))
+            name = pending.pop(0)
+            walk.leaves_root |= name == ".." and walk.end == "/" and self.root != "/"
+            walk.passed.append(walk.end)
+            candidate = posixpath.normpath(posixpath.join(walk.end, name))
             if not os.path.islink(self.real(candidate)):
-                resolved = candidate
+                walk.end = candidate
                 continue
             links += 1
             if links > _MOST_LINKS:
                 return None
+            walk.passed.append(candidate)
             target = os.readlink(self.real(candidate))
             pending[:0] = target.split("/")
             if target.startswith("/"):
-                resolved = "/"
-        return resolved
+                walk.end = "/"
+        return walk
 
     def read(self, path: str) -> Entry:
         folder, target = self.resolve(posixpath.dirname(path)), self.resolve(path)
@@ -112,13 +137,41 @@ class Tree:
 
     def obstacle(self, path: str) -> str | None:
         """What stands in the way of changing `path`, with the remedy."""
+        folder = "/"
         for part in (*map(str, reversed(PurePosixPath(path).parents)), path):
-            real = self.real(part)
+            real = self.real(posixpath.join(folder, posixpath.basename(part)))
             if os.path.islink(real):
-                return f"{part} is a symlink, and no change is made through one. Put the real file or directory there."
-            if part != path and os.path.exists(real) and not os.path.isdir(real):
+                if cause := self._distrust(part):
+                    return f"{part} is a symlink {cause}"
+            elif part != path and os.path.exists(real) and not os.path.isdir(real):
                 return f"{part} is not a directory. Move it away."
+            folder = self.resolve(part) or folder
         return None
+
+    def _distrust(self, link: str) -> str | None:
+        """Why no change is made through this link. Whoever could redirect it could have root write anywhere."""
+        walk, remedy = self._walk(link), "Put the real file or directory there."
+        if walk and walk.leaves_root:
+            return f"that leads out of the root. {remedy}"
+        if walk is None or not os.path.isdir(self.real(walk.end)):
+            return f"that does not lead to a directory, and no change is made through one. {remedy}"
+        for part in dict.fromkeys(walk.passed):
+            if not _only_root_can_change(self.real(part)):
+                return (
+                    f"that others than root can redirect, since they own or may write to {part}. "
+                    "Give that to root alone, or put the real directory in the link's place."
+                )
+        return None
+
+
+def _only_root_can_change(real: str) -> bool:
+    """The task's own user counts as root: it gains nothing by misleading itself."""
+    try:
+        status = os.lstat(real)
+    except OSError:
+        return False
+    is_shared = not stat.S_ISLNK(status.st_mode) and status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return status.st_uid in (0, os.geteuid()) and not is_shared
 
 
 def _read(path: str, real: str, is_link: bool) -> Entry:

@@ -5,3 +5,4 @@ software_config_local_data: {}
 software_config_allow_shadowing: false
 software_config_backup_dir: /var/backups/kindred-software-config
 software_config_service: ""
+software_config_hook_timeout: 600

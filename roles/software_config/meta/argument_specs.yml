@@ -6,6 +6,7 @@ argument_specs:
     author: kindred.cluster maintainers (!UNKNOWN)
     description:
       - Runs M(kindred.cluster.software_config_layout), and restarts a service if that changed anything.
+        It first waits for a deployment that is running.
     options:
       software_config_root:
         description: The directory that stands for C(/), such as a mounted image or a chroot.
@@ -32,3 +33,10 @@ argument_specs:
         description: A service of the managed host to restart after a change. Empty for none.
         type: str
         default: ""
+      software_config_hook_timeout:
+        description:
+          - How many seconds to wait for a running deployment before the restart, which would kill its hook.
+          - After that the role warns and restarts the service.
+        type: float
+        default: 600
+        version_added: 0.2.0

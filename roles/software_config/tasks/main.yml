@@ -17,6 +17,16 @@
     backup_dir: "{{ software_config_backup_dir }}"
   register: software_config_result
 
+# After the change, since the repair itself lets the agent start the deployments that were stuck.
+- name: Wait for a running deployment, which the restart would kill  # noqa: no-handler
+  kindred.cluster.software_config_info:
+    root: "{{ software_config_root }}"
+    hook_timeout: "{{ software_config_hook_timeout }}"
+  register: _software_config_agents
+  when:
+    - software_config_service is truthy
+    - software_config_result is changed
+
 # Not a handler: a later failure in the play would drop it.
 - name: Restart the service  # noqa: no-handler
   ansible.builtin.service:
@@ -25,3 +35,4 @@
   when:
     - software_config_service is truthy
     - software_config_result is changed
+    - not _software_config_agents.hook.runs_this_task | default(false)

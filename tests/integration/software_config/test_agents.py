@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from tests.support.stand_ins.heat_hosts import (
     BACKUPS,
     BOOT,
     BOOT_PATHS,
+    CONFIG,
     FROM_HEAT,
     HOOKS,
     LOCAL,
@@ -95,3 +97,17 @@ def test_a_file_named_like_the_transport_takes_its_place(tmp_path, heat):
     repair(tmp_path, {"request": None})
     collect(tmp_path, heat)
     assert deployment_names(render(tmp_path)) == ["web"]
+
+
+def test_a_cache_behind_the_link_var_run_is_cleared_for_the_agent(tmp_path, heat):
+    cache = at(tmp_path, "/var/run/os-collect-config")
+    files = {"/run": (None, 0o755), "/var/run": Path("../run"), CONFIG: f"[DEFAULT]\ncachedir = {cache}".encode()}
+    faulty_host(lay(tmp_path, {**HEALTHY, **files, "/var": (None, 0o755)}), "inside")
+
+    def merged_names():
+        assert collect(tmp_path, heat, f"--cachedir={cache}").returncode == 0
+        return [Path(path).name for path in json.loads((cache / "os_config_files.json").read_text())]
+
+    assert "cfn-init-data.json" in merged_names()
+    assert "/var/run/os-collect-config/request.json.last" in [step.path for step in repair(tmp_path)]
+    assert merged_names() == ["heat_local.json", "request.json", "site.json.json"]

@@ -9,14 +9,15 @@ import contextlib
 import http.server
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
 
-from tests.support.harness.programs import judge
-from tests.support.stand_ins.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, LOCAL, at, faulty_host
+from tests.support.harness.programs import BUILD, installed, judge
+from tests.support.stand_ins.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, HOOKS, LOCAL, MARKS, at, faulty_host
 
 # The agent's default collectors call a cloud's metadata address, so these are always named.
 COLLECTORS = ("heat_local", "request", "local")
@@ -69,6 +70,28 @@ def collect(root, url, *arguments):
         words = [f"--{name}={value}" for name, value in options.items()]
         command = [judge("heat-agents", "os-collect-config"), "--one-time", *words, *arguments, *COLLECTORS]
         return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=300, check=False)
+
+
+def heat_config_command(root):
+    """A command for the agent: the real heat-config runs the collected deployments with the hooks of `root`.
+
+    It signals through the program /bin/heat-config-notify of `root`, which the test provides.
+    """
+    script = installed(BUILD / "judges/heat-config/heat-config/os-refresh-config/configure.d/55-heat-config")
+    listing = at(root, "/heat-config")
+    variables = {
+        "HEAT_CONFIG_HOOKS": at(root, HOOKS),
+        "HEAT_SHELL_CONFIG": listing,
+        "HEAT_CONFIG_DEPLOYED": at(root, MARKS),
+        "HEAT_CONFIG_DEPLOYED_OLD": at(root, MARKS),
+        "HEAT_CONFIG_NOTIFY": at(root, "/bin/heat-config-notify"),
+    }
+    pick = "import json, sys; json.dump(json.load(open(sys.argv[1]))['deployments'], open(sys.argv[2], 'w'))"
+    commands = [
+        [judge("heat-agents"), "-c", pick, at(root, f"{CACHE}/request.json"), listing],
+        ["env", *(f"{name}={value}" for name, value in variables.items()), judge("heat-agents"), script],
+    ]
+    return " && ".join(shlex.join(map(str, command)) for command in commands)
 
 
 def render_all(jobs):
