@@ -71,7 +71,7 @@ def _files(effective: Effective) -> Iterator[Finding]:
         message = f"The scheduler's command line needs {source}. Create it, or take it off the command line."
         yield Finding(ERROR, "missing_file", message, source)
     for fault in reading.faults:
-        yield Finding(ERROR, "syntax", fault.cause, fault.source, fault.line)
+        yield Finding(ERROR if fault.is_certain else WARNING, "syntax", fault.cause, fault.source, fault.line)
 
 
 def _names(effective: Effective) -> Iterator[Finding]:

@@ -31,6 +31,7 @@ class SyntaxFault:
     source: Path
     line: int
     cause: str
+    is_certain: bool = True
 
 
 @dataclass
@@ -99,9 +100,12 @@ def parse(text: str, source: Path) -> Parsed:
     if text.startswith("\ufeff"):
         faults.append(SyntaxFault(source, 1, "The file starts with a byte order mark. Save it as plain UTF-8."))
     # A result cannot carry bytes that are not UTF-8.
-    text = text.removeprefix("\ufeff").encode("utf-8", "replace").decode()
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    readable = text.removeprefix("\ufeff").encode("utf-8", "replace").decode()
+    for number, line in enumerate(re.split(r"\r\n?|\n", readable), 1):
         # Nova stops at the first fault, and the others often follow from it.
         if (cause := parser.read(line.rstrip(), number)) and not faults:
             faults.append(SyntaxFault(source, number, cause))
+    if odd_byte := re.search(r"[\udc80-\udcff]", text):
+        cause = "The line is not UTF-8, which stops Nova unless its locale has that encoding. Save the file as UTF-8."
+        faults.append(SyntaxFault(source, text.count("\n", 0, odd_byte.start()) + 1, cause, is_certain=False))
     return parser.parsed

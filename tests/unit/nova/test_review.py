@@ -60,6 +60,7 @@ def test_a_fault_that_the_task_mends_is_no_obstacle(host, given):
 @pytest.mark.parametrize(
     ("files", "given"),
     [
+        ({"nova.conf": "[DEFAULT]\n# caf\xe9"}, {}),
         ({"nova.conf": filters(*SOUND, "NewFilter")}, {"release": 35}),
         ({"nova.conf": filters(*SOUND, "RackFilter", available_filters="acme.all_filters") + ALL}, {}),
         ({"nova.conf": filters(*SOUND, ZONES), "nova-scheduler.conf.d/a.conf/unreadable": ""}, {}),
