@@ -64,6 +64,7 @@ def resolve(catalog: Catalog, question: Question) -> Resolution:
     if bare_version and any(one.served_at.is_core for one in field.matches):
         field = _Field([one for one in field.matches if one.served_at.is_core])
     field.prefer(lambda one: question.name in one.full_names, "matches by a short name only")
+    _prefer_kind_to_singular(field, question)
     rivals = len(field.left)
     legacy_group = _apply_legacy_rule(field, question) if bare_version else None
     if not (question.policy.strict and rivals > 1 and field.left):
@@ -98,6 +99,17 @@ def _matches(catalog: Catalog, question: Question) -> list[Resource]:
     for one in named:
         best.setdefault((one.served_at.oapi, one.group, one.plural), one)
     return [best[key] for key in sorted(best)]
+
+
+def _prefer_kind_to_singular(field: _Field, question: Question) -> None:
+    """Between groups this takes the Kind's own letter case: in lower case the name is as much the other's singular."""
+    by_kind = [one for one in field.left if one.kind.lower() == question.name]
+    is_exact = any(one.kind == question.kind.partition(".")[0] for one in by_kind)
+    groups = {one.group for one in (field.left if is_exact else by_kind)}
+    field.keep(
+        lambda one: one in by_kind or one.plural == question.name or one.group not in groups,
+        "matches by its singular name only",
+    )
 
 
 def _apply_legacy_rule(field: _Field, question: Question) -> str | None:

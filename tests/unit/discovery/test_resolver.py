@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -65,6 +66,22 @@ def test_a_full_name_beats_a_short_name_even_in_core():
     catalog = cluster(resource("v1", "Pod", short=("po",)), resource("a.io/v1", "PO"))
     assert answer(catalog, "po") == answer(catalog, "po", policy=STRICT) == "/apis/a.io/v1/pos"
     assert answer(catalog, "po", "v1") == "/api/v1/pods"
+
+
+def test_a_kind_beats_the_singular_of_another_resource():
+    # OpenShift 4 gives both reviews the same singular.
+    group, name = "authorization.openshift.io/v1", "LocalResourceAccessReview"
+    other = replace(resource(group, "ResourceAccessReview"), singular=name.lower())
+    catalog = cluster(other, resource(group, name))
+    for spelling, policy in [(name, None), (name, STRICT), (name.lower(), None)]:
+        assert answer(catalog, spelling, group, policy=policy) == f"/apis/{group}/localresourceaccessreviews"
+    assert answer(catalog, "ResourceAccessReview", group) == f"/apis/{group}/resourceaccessreviews"
+
+
+def test_between_groups_only_the_exact_kind_beats_a_singular():
+    catalog = cluster(resource("a.io/v1", "Boat"), replace(resource("b.io/v1", "Ferry"), singular="boat"))
+    assert answer(catalog, "Boat") == "/apis/a.io/v1/boats"
+    assert answer(catalog, "boat") == "ambiguous"
 
 
 def test_a_named_group_is_the_only_one_searched():
