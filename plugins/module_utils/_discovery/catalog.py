@@ -11,7 +11,7 @@ from .._base.data import Json, dig
 from .._client.paths import segment
 
 VERSION = re.compile(r"v([0-9]{1,9})(?:(alpha|beta)([0-9]{1,9}))?")
-_CRD_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
+ALL_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
 
 
 @dataclass(frozen=True, order=True)
@@ -170,6 +170,9 @@ def preference_of_group_list(document: Json) -> dict[str, tuple[str, ...]]:
 def from_crd(crd: Json) -> Catalog:
     """What a CustomResourceDefinition is going to serve. A malformed one serves nothing."""
     group, names, versions = (dig(crd, "spec", key) for key in ("group", "names", "versions"))
+    # apiextensions.k8s.io/v1beta1 allows one `version` in place of the list, and no scope.
+    if versions is None and dig(crd, "spec", "version"):
+        versions = [{"name": crd["spec"]["version"], "served": True}]
     if not (isinstance(versions, list) and group and dig(names, "plural") and dig(names, "kind")):
         return Catalog()
     return Catalog(
@@ -178,8 +181,8 @@ def from_crd(crd: Json) -> Catalog:
                 GroupVersion(str(group), str(version.get("name"))),
                 str(names["plural"]),
                 str(names["kind"]),
-                dig(crd, "spec", "scope") == "Namespaced",
-                _CRD_VERBS,
+                dig(crd, "spec", "scope") in ("Namespaced", None),
+                ALL_VERBS,
                 str(names.get("singular") or ""),
                 tuple(map(str, names.get("shortNames") or ())),
             )

@@ -28,14 +28,14 @@ def details(resolution: Resolution) -> Json:
     }
 
 
-def explain(catalog: Catalog, resolution: Resolution) -> str:
+def explain(catalog: Catalog, resolution: Resolution, server: str = "this cluster") -> str:
     """Why the question has no answer, or what its author should know of the answer. Empty if there is nothing to say."""
     if resolution.status is Status.AMBIGUOUS:
         lines = _ambiguous(resolution) + _maybe_more(resolution)
     elif resolution.status is Status.UNAVAILABLE:
         lines = _unavailable(catalog, resolution)
     elif resolution.resolved is None:
-        lines = _no_match(catalog, resolution)
+        lines = _no_match(catalog, resolution, server)
     else:
         lines = _surprise(resolution, resolution.resolved)
     return "\n".join(lines)
@@ -92,9 +92,9 @@ def _unavailable(catalog: Catalog, resolution: Resolution) -> list[str]:
     ]
 
 
-def _no_match(catalog: Catalog, resolution: Resolution) -> list[str]:
+def _no_match(catalog: Catalog, resolution: Resolution, server: str) -> list[str]:
     question = resolution.question
-    lines = [f"{question} is not served by this cluster."]
+    lines = [f"{question} is not served by {server}."]
     if elsewhere := misses.served_elsewhere(catalog, question):
         lines += ["These serve that kind:", *_table([(str(one.served_at), one.plural) for one in elsewhere])]
         return [*lines, "Set api_version to the one that you mean."]
