@@ -1,0 +1,98 @@
+"""Servers that the tests do not run: OpenShift, 1.24 and one newer than the catalogs. Their replies are replayed."""
+
+from __future__ import annotations
+
+import json
+
+import pytest
+
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s_kind_info, k8s_upgrade_info
+from tests.support.cluster.manifests import manifest
+from tests.support.harness.direct import call
+from tests.support.stand_ins.replay_server import ReplayServer, openshift_3_6
+
+pytestmark = pytest.mark.once
+
+
+def check(documents, release, module=k8s_upgrade_info, **arguments):
+    with ReplayServer(documents) as server:
+        result = call(
+            module.MODULE, {"host": server.url, "api_key": "token", "kubernetes_version": release, **arguments}
+        )
+    assert not result["failed"], result
+    return {**result, "paths": [path for _method, path in server.requests]}
+
+
+def brief(result):
+    return [(one["severity"], one["source"], one["name"], one["replacement"]) for one in result["findings"]]
+
+
+def server_with(version, api_version, plural, kind, *objects):
+    group, name = api_version.split("/")
+    return {
+        "/version": {"gitVersion": version},
+        "/api/v1": {"resources": []},
+        "/apis": {"groups": [{"name": group, "versions": [{"version": name}]}]},
+        f"/apis/{api_version}": {"resources": [{"name": plural, "kind": kind, "verbs": ["get", "list", "create"]}]},
+        f"/apis/{api_version}/{plural}": {"items": list(objects)},
+    }
+
+
+def applied(api_version, name):
+    text = json.dumps(manifest(api_version, "DeploymentConfig", name))
+    return {"metadata": {"name": name, "annotations": {"kubectl.kubernetes.io/last-applied-configuration": text}}}
+
+
+@pytest.mark.parametrize(("has_oapi", "severity"), [(True, "error"), (False, "warning")])
+def test_openshifts_ungrouped_kinds(has_oapi, severity):
+    objects = [manifest("v1", "Route", "route"), manifest("v1", "Service", "fine"), manifest("${API}", "Job", "open")]
+    template = manifest("template.openshift.io/v1", "Template", "shop", {"namespace": "shop"}, objects=objects)
+    documents = openshift_3_6() | {
+        "/apis/apps.openshift.io/v1/deploymentconfigs": {
+            "items": [applied("v1", "ungrouped"), applied("apps.openshift.io/v1", "grouped")]
+        },
+        "/apis/template.openshift.io/v1/templates": {"items": [template]},
+    }
+    if not has_oapi:
+        del documents["/oapi/v1"]
+    given = [manifest("v1", "BuildConfig", "build"), template]
+    result = check(documents, "1.29", sources=["manifest", "object", "template"], definition=given, on_ambiguity="fail")
+    assert brief(result) == [
+        (severity, "object", "ungrouped", "apps.openshift.io/v1"),
+        (severity, "template", "route", "route.openshift.io/v1"),
+        (severity, "manifest", "build", "build.openshift.io/v1"),
+        (severity, "manifest", "route", "route.openshift.io/v1"),
+    ]
+    assert result["unchecked"] == []
+
+
+@pytest.mark.parametrize("release", ["3.3", "3.6", "3.11"])
+def test_a_recorded_openshift(shared, release):
+    documents = {"/version": {"gitVersion": "v1.11.0+d4cacc0"}, **shared(f"discovery/openshift-{release}.json")}
+    result = check(documents, "1.29")
+    listed = [path.rpartition("/")[2] for path in result["paths"]]
+    assert listed.count("deploymentconfigs") == listed.count("routes") == 1
+    assert not [name for name in listed if "token" in name] and not result["all_clear"]
+    saved = check(documents, None, k8s_kind_info, return_catalog=True)
+    offline = call(k8s_kind_info.MODULE, {"catalog": json.dumps(saved["catalog"])})
+    assert offline["clashes"] == saved["clashes"] != []
+
+
+def test_each_object_of_a_kind_that_goes_is_an_error_whoever_wrote_it():
+    policy = {"metadata": {"name": "restricted"}}
+    documents = server_with("v1.24.3", "policy/v1beta1", "podsecuritypolicies", "PodSecurityPolicy", policy)
+    assert brief(check(documents, "1.25", sources=["object"])) == [("error", "object", "restricted", None)]
+    assert brief(check(documents, "1.24", sources=["object"])) == []
+
+
+def test_past_the_catalogs_a_beta_api_is_unchecked_and_the_metric_decides():
+    documents = server_with("v1.36.1", "scheduling.k8s.io/v2beta1", "workloads", "Workload")
+    documents["/apis"]["groups"][0]["versions"].insert(0, {"version": "v2"})
+    documents["/apis/scheduling.k8s.io/v2"] = documents["/apis/scheduling.k8s.io/v2beta1"]
+    documents["/metrics"] = (
+        b'# TYPE\napiserver_request_total{code="200"} 1\napiserver_requested_deprecated_apis{group="scheduling.k8s.io",'
+        b'removed_release="1.38",resource="workloads",subresource="",version="v2beta1"} 1\n'
+    )
+    soon, later = (check(documents, release, sources=["metric"]) for release in ("1.37", "1.38"))
+    assert [one["what"] for one in soon["unchecked"]] == ["scheduling.k8s.io/v2beta1"] and not soon["all_clear"]
+    assert (brief(soon), brief(later)) == ([("warning", "metric", None, None)], [("error", "metric", None, None)])
