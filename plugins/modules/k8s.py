@@ -21,15 +21,27 @@ extends_documentation_fragment:
   - kindred.cluster.cluster.definition
   - kindred.cluster.cluster.template
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_fields
   - kindred.cluster.cluster.delete_options
   - kindred.cluster.cluster.hidden_fields
 options:
   state:
     description:
       - V(present) creates an object or patches it. V(patched) only patches, and warns if there is no object. V(absent) deletes.
+      - V(created) creates an object that is missing and never changes one that exists, as a generated password needs. It is new in 0.2.0.
     type: str
-    choices: [absent, present, patched]
+    choices: [absent, created, present, patched]
     default: present
+  subresource:
+    description:
+      - Writes this part of an existing object instead of the object itself.
+      - V(status) writes the definition's C(status), by a patch, by O(force) or by O(server_side_apply).
+      - V(approval) adds the definition's C(status.conditions), such as C(Approved), to a CertificateSigningRequest.
+      - V(token) requests a token for a ServiceAccount, with the definition's C(spec) if there is one, and returns it in C(result.status.token).
+        Every run gets a new token and reports a change, and check mode gets none. Use C(no_log) on the task.
+    type: str
+    choices: [approval, status, token]
+    version_added: 0.2.0
   force:
     description: Whether to replace an existing object whole instead of patching it. O(apply) overrides it.
     type: bool
@@ -62,9 +74,16 @@ options:
   append_hash:
     description:
       - Whether to end the name of a ConfigMap or Secret with a hash of its C(data), as P(kindred.cluster.k8s_config_resource_name#filter) does.
-      - C(stringData) and C(binaryData) are not hashed.
+      - C(stringData) and C(binaryData) are hashed only with O(hash_content=all).
     type: bool
     default: false
+  hash_content:
+    description:
+      - What O(append_hash) hashes. V(data) gives the names that kubernetes.core gives. V(all) adds C(stringData) and C(binaryData).
+      - Left out, it is V(data), with a warning for an object that has one of the other two.
+    type: str
+    choices: [data, all]
+    version_added: 0.2.0
   generate_name:
     description: The start of a name that is completed at random. Every run creates a new object. It cannot be given with O(name) or O(apply).
     type: str
@@ -151,6 +170,17 @@ EXAMPLES = r"""
       metadata:
         labels: {tier: front}
 
+- name: Generate a password once
+  kindred.cluster.k8s:
+    state: created
+    namespace: shop
+    definition:
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: database}
+      stringData:
+        password: "{{ lookup('ansible.builtin.password', '/dev/null') }}"
+
 - name: Delete the Deployments with that label
   kindred.cluster.k8s:
     state: absent
@@ -170,8 +200,8 @@ result:
   contains:
     results:
       description:
-        - One entry for each object, in input order, with C(changed) and C(result), and C(method), C(duration), C(error), C(msg) and C(diff)
-          where they apply. C(skipped) marks an object that a failure kept the task from.
+        - One entry for each object, in input order, with C(changed) and C(result), and C(method), C(duration), C(error), C(msg), C(warnings)
+          and C(diff) where they apply. C(skipped) marks an object that a failure kept the task from.
       returned: unless there is exactly one object
       type: list
       elements: dict

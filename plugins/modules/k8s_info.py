@@ -13,11 +13,13 @@ description:
   - A kind that the cluster does not serve gives RV(api_found=false) and a warning. A kind that is ambiguous, or whose API is
     unavailable, fails the task.
   - With O(wait), it waits until at least one object matches and all that match are ready. If none ever does, the result is empty, with a warning.
+    It also waits for a kind whose CRD is still to come.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_fields
   - kindred.cluster.cluster.hidden_fields
 options:
   kind:
@@ -30,6 +32,11 @@ options:
   namespace:
     description: The namespace to read. Left out, all namespaces are read.
     type: str
+  metadata_only:
+    description: Whether to return only each object's C(metadata), under the kind C(PartialObjectMetadata). Unless the task waits, the server sends only that.
+    type: bool
+    default: false
+    version_added: 0.2.0
   label_selectors:
     description: Label selectors that all must match, such as V(app=web).
     type: list

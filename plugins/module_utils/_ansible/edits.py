@@ -7,12 +7,12 @@ from typing import Callable
 
 from .._base.data import Json
 from .._base.errors import Failure
-from .._client.errors import ApiError, Unreachable
+from .._client.errors import ApiError
 from .._objects import hidden_fields, selectors
 from .._objects.manifests import Manifest
 from .._operations import read, wait
-from .._operations.batch import Item
 from .._operations.cluster import PATCH, Target
+from .._operations.turns import Item, turn_of, wait_for_items
 from .module import Outcome, describe
 from .results import add_progress, diff_of
 from .task import Task
@@ -55,30 +55,14 @@ class Edits:
     def run(self, patience: wait.Patience | None) -> None:
         try:
             for item in self._items:
-                self._take_turn(item)
+                with turn_of(item, self._tolerant):
+                    if item.target:
+                        self._act(item, item.target)
             if patience and not self._task.check_mode:
-                self._wait(patience)
+                wait_for_items(self._task.cluster, self._items, patience, self._tolerant)
         except Failure as error:
             self._failure = error
             add_progress(error, self._items, self._task.check_mode)
-
-    def _take_turn(self, item: Item) -> None:
-        try:
-            if item.target:
-                self._act(item, item.target)
-        except Failure as error:
-            item.error = error
-            if not self._tolerant or isinstance(error, Unreachable):
-                raise
-
-    def _wait(self, patience: wait.Patience) -> None:
-        cluster, goals = self._task.cluster, [item.goal for item in self._items if item.goal]
-        wait.wait_for(cluster, goals, patience, fail_fast=not self._tolerant)
-        if wait.missed(goals) and not self._tolerant:
-            raise Failure(wait.report_missed(cluster, goals))
-        for item in self._items:
-            if item.goal and not item.goal.reached:
-                item.error = Failure(wait.why_missed(cluster, item.goal))
 
     def entry(self, item: Item, key: str = "result") -> Json:
         """What became of one item. The object goes under `key`; `item.live` stands in for the change's own."""

@@ -9,7 +9,9 @@ from ansible.module_utils.errors import AnsibleFallbackNotFound
 
 from .._base.data import Json
 from .._client.settings import Connection
-from .._objects.readiness import WantedCondition
+from .._objects import hidden_fields, paths
+from .._objects.readiness import WantedCondition, WantedFields
+from .._objects.wanted_fields import WantedField
 from .._operations.wait import Patience
 from .task import Task
 
@@ -92,6 +94,13 @@ WAIT: Json = {
         },
     },
 }
+WAIT_FIELDS: Json = {
+    "wait_fields": {
+        "type": "list",
+        "elements": "dict",
+        "options": {"path": {"type": "str", "required": True}, "value": {"type": "raw"}},
+    }
+}
 DELETE_OPTIONS: Json = {
     "delete_options": {
         "type": "dict",
@@ -119,4 +128,17 @@ def patience(task: Task) -> Patience | None:
     condition = (
         WantedCondition(wanted["type"], wanted["status"], wanted["reason"] or None) if wanted.get("type") else None
     )
-    return Patience(options["wait_timeout"], options["wait_sleep"], condition) if options["wait"] else None
+    hidden = hidden_fields.parse(options.get("hidden_fields"))
+    fields = tuple(_wanted_field(entry, hidden) for entry in options.get("wait_fields") or ())
+    if not options["wait"]:
+        if fields:
+            task.warn("wait_fields is ignored, since wait is not true.")
+        return None
+    return Patience(
+        options["wait_timeout"], options["wait_sleep"], WantedFields(fields, condition) if fields else condition
+    )
+
+
+def _wanted_field(entry: Json, hidden: list[paths.Path]) -> WantedField:
+    path = paths.parse(entry["path"], "wait_fields")
+    return WantedField(entry["path"], path, entry["value"], any(paths.may_overlap(path, one) for one in hidden))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._base.data import Json
+from .._base.data import Json, without
 from .._base.errors import Failure
 from .._base.wording import some
 from .._objects import comparison, hidden_fields
 from .._objects.paths import Path
-from .._operations.batch import Batch, Intent, Item
+from .._operations.batch import Batch, Intent
 from .._operations.changes import Action, Change
+from .._operations.turns import Item
 from .module import Outcome, describe
 from .task import Task
 
@@ -36,7 +37,7 @@ def run_batch(task: Task, items: Sequence[Item], intent: Intent, as_one_list: bo
             {"duration": max(entry.get("duration", 0) for entry in entries)} if intent.patience and entries else {}
         )
     else:
-        values = entries[0] if len(entries) == 1 else {"result": {"results": entries}}
+        values = without(entries[0], "warnings") if len(entries) == 1 else {"result": {"results": entries}}
     if failure:
         add_progress(failure, items, task.check_mode)
         values.pop("error", None)
@@ -59,10 +60,12 @@ def _entry(task: Task, item: Item, intent: Intent, hidden: list[Path], failure: 
     if not intent.strategy:
         entry.update(method="delete", result=hidden_fields.hide(change.receipt or {}, hidden))
     elif change.after is None:
-        task.warn(
+        warning = (
             f"resource 'kind={change.target.resource.kind},name={change.target.name}' was not found but will not be "
             "created as 'state' parameter has been set to 'patched'"
         )
+        task.warn(warning)
+        entry["warnings"] = [warning]
     else:
         creates = change.action is Action.CREATED and intent.strategy.method != "apply"
         latest = (item.goal and item.goal.latest) or change.after

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from .._base import progress
 from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._objects import selectors
@@ -47,14 +48,15 @@ class Claims:
         """Claim what is free. It waits only while it has nothing, so two holders never wait for each other's nodes."""
         started = time.monotonic()
         choice = self._attempt(wish, timing)
-        while True:
-            waited = time.monotonic() - started
-            if choice.kept or choice.new or self._cluster.check_mode or waited >= timing.wait_timeout:
-                return choice
-            pause = min(0.2 + waited / 5, _LONGEST_PAUSE) * random.uniform(0.5, 1.0)
-            time.sleep(min(pause, timing.wait_timeout - waited))
-            with self._cluster.client.outages.outlasted_until(started + timing.wait_timeout):
-                choice = self._attempt(wish, timing)
+        with progress.waiting(lambda: f"a free node. {' '.join(choice.obstacles)}"):
+            while True:
+                waited = time.monotonic() - started
+                if choice.kept or choice.new or self._cluster.check_mode or waited >= timing.wait_timeout:
+                    return choice
+                pause = min(0.2 + waited / 5, _LONGEST_PAUSE) * random.uniform(0.5, 1.0)
+                time.sleep(min(pause, timing.wait_timeout - waited))
+                with self._cluster.client.outages.outlasted_until(started + timing.wait_timeout):
+                    choice = self._attempt(wish, timing)
 
     def release(self, holder: str, names: Sequence[str], force: bool) -> None:
         """Release the named nodes, or without names all that `holder` has."""

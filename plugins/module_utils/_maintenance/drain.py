@@ -8,14 +8,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._base.data import Json, dig
+from .._base import progress
+from .._base.data import Json, dig, group_of
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client import refusals, retries
 from .._client.errors import ApiError
 from .._objects import selectors
 from .._operations import read, wait
-from .._operations.cluster import DELETE, Cluster, Target
+from .._operations.cluster import DELETE, Cluster, NoSuchKind, Target
 from .._operations.delete import delete
 from .._operations.observe import Observer
 from . import drain_rules
@@ -56,7 +57,7 @@ class Drain:
     def plan(self) -> Plan:
         try:
             return drain_rules.plan(
-                read.list_objects(self._cluster, self._selection), self._allowed, self._daemon_set_exists
+                read.list_objects(self._cluster, self._selection), self._allowed, self._has_daemon_set
             )
         except Failure as error:
             raise error.within(f"Failed to look at the Pods of node {self._node}") from None
@@ -70,7 +71,12 @@ class Drain:
         seconds = self._seconds_for(pods)
         deadline = time.monotonic() + seconds
         try:
-            refused = self._remove_all(asked, deadline)
+            with progress.waiting(
+                lambda: (
+                    f"{len(asked) - len(self.removed)} Pods of node {self._node} to be let go by their disruption budgets"
+                )
+            ):
+                refused = self._remove_all(asked, deadline)
         finally:
             self.removed.sort()
         lines = self._why_refused(refused) if refused else self._wait_until_gone(pods, deadline)
@@ -187,8 +193,16 @@ class Drain:
             raise error.within(f"Failed while waiting for the Pods of node {self._node} to go") from None
         return [f"Pod {name} is not gone: {goal.verdict.message}." for name, goal in goals.items() if not goal.reached]
 
-    def _find_daemon_set(self, namespace: str, name: str) -> bool:
-        return read.get(self._cluster, self._cluster.resolve("daemonsets.apps"), namespace, name) is not None
+    def _has_daemon_set(self, namespace: str, owner: Json) -> bool:
+        return self._daemon_set_exists(namespace, group_of(owner), owner["name"])
+
+    def _find_daemon_set(self, namespace: str, group: str, name: str) -> bool:
+        """In the owner's own group: OpenKruise has a DaemonSet too."""
+        try:
+            resource = self._cluster.resolve("DaemonSet", "apps" if group in ("", "extensions") else group)
+        except NoSuchKind:
+            return False
+        return read.get(self._cluster, resource, namespace, name) is not None
 
     def _find_eviction_version(self) -> str:
         """The core group's own list is the only place that says in which version the server takes an Eviction."""

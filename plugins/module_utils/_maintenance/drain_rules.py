@@ -28,7 +28,7 @@ _WARNINGS = {
     "mirror": "Ignoring mirror Pods, which cannot be deleted through the API server",
     "orphan": "Deleting Pods whose DaemonSet was not found",
     "local_storage": f"Deleting {_LOCAL_STORAGE}",
-    "unmanaged": f"Deleting {_UNMANAGED[0]}",
+    "unmanaged": "Deleting {}. Deleting {}".format(*_UNMANAGED),
 }
 
 
@@ -51,7 +51,7 @@ def label(pod: Json) -> str:
     return f"{pod['metadata']['namespace']}/{pod['metadata']['name']}"
 
 
-def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[str, str], bool]) -> Plan:
+def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[str, Json], bool]) -> Plan:
     permits = {
         "daemon_set": allowed.ignore_daemonsets,
         "mirror": True,
@@ -72,7 +72,7 @@ def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[st
     return result
 
 
-def _concerns(pod: Json, daemon_set_exists: Callable[[str, str], bool]) -> list[str]:
+def _concerns(pod: Json, daemon_set_exists: Callable[[str, Json], bool]) -> list[str]:
     metadata = pod["metadata"]
     if "kubernetes.io/config.mirror" in (metadata.get("annotations") or {}):
         return ["mirror"]
@@ -81,7 +81,7 @@ def _concerns(pod: Json, daemon_set_exists: Callable[[str, str], bool]) -> list[
     controller = next((one for one in metadata.get("ownerReferences") or [] if one.get("controller")), None)
     concerns = [] if controller else ["unmanaged"]
     if controller and controller["kind"] == "DaemonSet":
-        if daemon_set_exists(metadata["namespace"], controller["name"]):
+        if daemon_set_exists(metadata["namespace"], controller):
             return ["daemon_set"]
         concerns = ["orphan"]
     has_local_data = any("emptyDir" in volume for volume in dig(pod, "spec", "volumes") or [])

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Callable
 
+from .._base import progress
 from .._base.data import Json
 from .._base.errors import Failure
 from .._client.errors import ApiError, Unreachable
@@ -78,7 +79,11 @@ class Lock:
     def acquire(self, holder: str, mode: str, ttl: int, timeout: float) -> Transition:
         """Take or renew the lock, queueing for up to `timeout` seconds. Raises Refused."""
 
+        seen = Record()
+
         def step(record: Record, now: int) -> Record:
+            nonlocal seen
+            seen = record
             if self._first and not record.hold_of(holder):
                 self._first = self._first.released(holder)  # If it expired on the way, what follows is no renewal.
             if record.admits(holder, mode):
@@ -91,7 +96,8 @@ class Lock:
                 return record
             return record.queued(Entry(holder, mode, now + PLACE_SECONDS))
 
-        with self._call("acquire", 0 if self._cluster.check_mode else timeout):
+        waiting = progress.waiting(lambda: f"the lock {self.label}, which is {seen}")
+        with self._call("acquire", 0 if self._cluster.check_mode else timeout), waiting:
             record = self._wait_for_turn(holder, step, ttl)
         hold = record.hold_of(holder)
         if hold and hold.mode == mode:

@@ -25,8 +25,7 @@ class _SpecEdit(Strategy):
         patch = self._edit(live.get("spec") or {})
         if comparison.already_holds(live.get("spec") or {}, patch):
             return None
-        metadata = {"resourceVersion": live["metadata"]["resourceVersion"]}
-        return Request("PATCH", {"metadata": metadata, "spec": patch}, (MERGE_PATCH,))
+        return Request("PATCH", {"spec": patch}, (MERGE_PATCH,), conditional=True)
 
 
 def get_node(cluster: Cluster, name: str) -> Json:

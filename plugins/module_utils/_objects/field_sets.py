@@ -16,6 +16,13 @@ def entries(body: Json | None) -> list[Json]:
     return dig(body, "metadata", "managedFields") or []
 
 
+def applied_by(body: Json, manager: str) -> list[Json]:
+    wanted = (manager, "Apply", None)
+    return [
+        one for one in entries(body) if (one.get("manager"), one.get("operation"), one.get("subresource")) == wanted
+    ]
+
+
 def of(managers: Iterable[Json]) -> Json:
     """All the fields of these entries of managedFields."""
     fields: Json = {}
@@ -33,7 +40,7 @@ def _union(left: Json, right: Json) -> Json:
     return merged
 
 
-def _place(step: str, value: Any) -> Any:
+def place(step: str, value: Any) -> Any:
     """The key or index in `value` that `step` leads to, or None."""
     if step.startswith("f:"):
         return step[2:] if isinstance(value, dict) and step[2:] in value else None
@@ -52,17 +59,27 @@ def strip(value: Any, fields: Json, shared: Json) -> Any:
         return value
     parts: dict[Any, Any] = dict(value) if isinstance(value, dict) else dict(enumerate(value))
     for step, inner in fields.items():
-        place = _place(step, value)
-        if place is None:
+        at = place(step, value)
+        if at is None:
             continue
-        rest = strip(value[place], inner, shared.get(step, {}))
+        rest = strip(value[at], inner, shared.get(step, {}))
         if step in shared:
-            parts[place] = {**json.loads(step[2:]), **rest} if step[0] == "k" else rest
+            parts[at] = {**json.loads(step[2:]), **rest} if step[0] == "k" else rest
         elif step[0] == "f" and inner and rest:
-            parts[place] = rest
+            parts[at] = rest
         else:
-            del parts[place]
+            del parts[at]
     return parts if isinstance(value, dict) else list(parts.values())
+
+
+def covering(fields: Json, value: Any) -> Json:
+    """Those of `fields` that the manifest `value` sets."""
+    if isinstance(value, list):
+        value = [{"protocol": "TCP", **item} if isinstance(item, dict) else item for item in value]
+    found = {
+        step: covering(inner, value[at]) for step, inner in fields.items() if (at := place(step, value)) is not None
+    }
+    return {step: {".": {}, **inner} if step[0] == "k" else inner for step, inner in found.items()}
 
 
 def vanished(before: Json, after: Json) -> list[str]:
@@ -72,7 +89,7 @@ def vanished(before: Json, after: Json) -> list[str]:
 
 def _vanished(fields: Json, before: Any, after: Any) -> Iterator[str]:
     for step, inner in fields.items():
-        old, new = _place(step, before), _place(step, after)
+        old, new = place(step, before), place(step, after)
         if old is None:
             continue
         if new is None and not (inner and step[0] == "f"):

@@ -131,17 +131,40 @@ def is_crd(body: Json) -> bool:
     return body.get("kind") == "CustomResourceDefinition" and group_of(body) == "apiextensions.k8s.io"
 
 
+def is_aggregated(body: Json) -> bool:
+    """Whether it is a ClusterRole that leaves its rules to the controller."""
+    return body.get("kind") == "ClusterRole" and bool(body.get("aggregationRule")) and not body.get("rules")
+
+
 def is_secret(body: Json | None) -> bool:
     return str(dig(body, "kind")).lower().partition(".")[0] in ("secret", "secrets")
 
 
-def hashed_name(body: Json) -> str:
+def _unhashed_fields(body: Json) -> list[str]:
+    return [key for key in ("stringData", "binaryData") if body.get(key)]
+
+
+def unhashed_warning(body: Json) -> str | None:
+    left_out = " and ".join(_unhashed_fields(body))
+    return (
+        (
+            f"The hash in the name of {body['kind']} {body['metadata']['name']} leaves out its {left_out}, so an edit there "
+            "keeps the name and restarts no Pod. Set hash_content to all, or to data to keep the present name without this warning."
+        )
+        if left_out
+        else None
+    )
+
+
+def hashed_name(body: Json, all_content: bool = False) -> str:
     """The name that `append_hash` gives a ConfigMap or Secret.
 
-    It must stay the name that kubernetes.core gives, so stringData and binaryData do not count.
+    It must stay the name that kubernetes.core gives, so stringData and binaryData count only with `all_content`.
     """
     name = dig(body, "metadata", "name") or ""
+    body = as_stored(body) if all_content and body.get("stringData") else body
     hashed = {"kind": body["kind"], "name": name, "data": body.get("data", "")}
+    hashed |= {key: body[key] for key in _unhashed_fields(body) if all_content}
     if body["kind"] == "Secret":
         hashed["type"] = body.get("type", "")
     digest = hashlib.sha256(json.dumps(hashed, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

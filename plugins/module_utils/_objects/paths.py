@@ -43,7 +43,7 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
-def _picks(step: str, key: str | int, child: Any) -> bool:
+def picks(step: str, key: str | int, child: Any) -> bool:
     if step in (EVERY, str(key)):
         return True
     if not isinstance(key, int) or "=" not in step:
@@ -56,6 +56,11 @@ def _picks(step: str, key: str | int, child: Any) -> bool:
     )
 
 
+def may_overlap(left: Path, right: Path) -> bool:
+    """Whether one path may lead into the other. Any two ways to pick from a list may."""
+    return all(one == other or not (one.isidentifier() and other.isidentifier()) for one, other in zip(left, right))
+
+
 def children(value: Any) -> Iterable[tuple[Any, Any]]:
     return value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
 
@@ -64,7 +69,7 @@ def values(value: Any, path: Path) -> list[Any]:
     """All that `path` leads to, with MISSING for each branch that ends early. Never empty."""
     if not path:
         return [value]
-    picked = [child for key, child in children(value) if _picks(path[0], key, child)]
+    picked = [child for key, child in children(value) if picks(path[0], key, child)]
     return [found for child in picked for found in values(child, path[1:])] or [MISSING]
 
 
@@ -74,7 +79,7 @@ def remove(value: Any, paths: list[Path], keep_emptied: bool = False) -> Any:
         return value
     kept = {}
     for key, child in children(value):
-        below = [path[1:] for path in paths if _picks(path[0], key, child)]
+        below = [path[1:] for path in paths if picks(path[0], key, child)]
         if () not in below:
             rest = remove(child, below, keep_emptied)
             if rest or not child or keep_emptied:

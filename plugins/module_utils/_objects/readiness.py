@@ -5,9 +5,12 @@ from __future__ import annotations
 import enum
 import re
 from dataclasses import dataclass
-from typing import Callable
+from typing import Callable, Union
 
 from .._base.data import Json, dig, group_of
+from . import field_sets
+from .redaction import without_program_output
+from .wanted_fields import WantedField
 
 
 class State(enum.Enum):
@@ -32,6 +35,16 @@ class WantedCondition:
         return f"condition {self.type}={self.status}" + (f" with reason {self.reason}" if self.reason else "")
 
 
+@dataclass(frozen=True)
+class WantedFields:
+    fields: tuple[WantedField, ...]
+    condition: WantedCondition | None = None
+
+    def __str__(self) -> str:
+        return " and ".join(map(str, filter(None, [*self.fields, self.condition])))
+
+
+Wanted = Union[WantedCondition, WantedFields]
 READY = Verdict(State.READY)
 
 
@@ -43,23 +56,48 @@ def failed(message: str) -> Verdict:
     return Verdict(State.FAILED, message)
 
 
-def readiness(body: Json, wanted: WantedCondition | None = None) -> Verdict:
-    """Whether `body` is ready or, given `wanted`, has that condition. FAILED means that waiting will not help."""
+def readiness(body: Json, wanted: Wanted | None = None) -> Verdict:
+    """Whether `body` is ready or, given `wanted`, has that instead. FAILED means that waiting will not help."""
     if _behind(body, body.get("status")):
         return pending(f"its controller has not yet seen generation {body['metadata']['generation']}")
-    judge = _BY_KIND.get((group_of(body), str(body.get("kind"))), _ready_condition)
     if wanted is None:
-        return pending("it is being deleted") if dig(body, "metadata", "deletionTimestamp") else judge(body)
-    verdict = _has_condition(body, wanted)
-    if verdict.state is State.PENDING and judge(body).state is State.FAILED:
-        return judge(body)
+        return pending("it is being deleted") if dig(body, "metadata", "deletionTimestamp") else _judge(body)
+    verdict = _has(body, wanted)
+    # A Job that is only about to fail still gets its last conditions, which may be what is wanted.
+    is_ending = _is(body, "FailureTarget") and not _is(body, "Failed")
+    if verdict.state is State.PENDING and not is_ending and _judge(body).state is State.FAILED:
+        return _judge(body)
     return verdict
 
 
+def _judge(body: Json) -> Verdict:
+    for name, verdict in (("Stalled", failed), ("Reconciling", pending)):
+        if _is(body, name):
+            found = condition(body, name)
+            return (pending if _behind(body, found) else verdict)(f"it is {name.lower()} ({_why(found)})")
+    return _BY_KIND.get((group_of(body), str(body.get("kind"))), _ready_condition)(body)
+
+
+def _has(body: Json, wanted: Wanted) -> Verdict:
+    if isinstance(wanted, WantedCondition):
+        return _has_condition(body, wanted)
+    if unmet := [why for field in wanted.fields if (why := field.why_unmet(body))]:
+        return pending("; ".join(unmet))
+    return _has_condition(body, wanted.condition) if wanted.condition else READY
+
+
 def condition(body: Json, name: str) -> Json:
+    """The condition of this type, in any letter case."""
     conditions = dig(body, "status", "conditions")
-    found = [one for one in conditions if dig(one, "type") == name] if isinstance(conditions, list) else []
-    return found[-1] if found else {}
+    listed = conditions if isinstance(conditions, list) else []
+    found = [one for one in listed if str(dig(one, "type")).lower() == name.lower()]
+    return next((one for one in reversed(found) if one["type"] == name), found[-1]) if found else {}
+
+
+def missed_deadline(body: Json | None) -> Json | None:
+    """The condition that says that a Deployment's rollout is past its progress deadline."""
+    progress = condition(body or {}, "Progressing")
+    return progress if progress.get("reason") == "ProgressDeadlineExceeded" else None
 
 
 def _is(body: Json, name: str, status: str = "True") -> bool:
@@ -118,9 +156,12 @@ def _counts(body: Json, wanted: int, total: str, **needed: int) -> Verdict:
 def _deployment(body: Json) -> Verdict:
     wanted, progress = _replicas(body), condition(body, "Progressing")
     verdict = _counts(body, wanted, "replicas", updatedReplicas=wanted, availableReplicas=wanted)
-    if verdict != READY and progress.get("reason") == "ProgressDeadlineExceeded":
-        return failed(_why(progress))
-    return verdict
+    if verdict == READY or not missed_deadline(body):
+        return verdict
+    # The controller leaves the condition in place until the next rollout makes progress.
+    writes = [one for one in field_sets.entries(body) if dig(one, "fieldsV1", "f:spec", "f:template")]
+    is_earlier = any(str(one.get("time") or "") > str(progress.get("lastUpdateTime")) for one in writes)
+    return pending(f"{verdict.message}, after an earlier {_why(progress)}") if is_earlier else failed(_why(progress))
 
 
 def _deployment_config(body: Json) -> Verdict:
@@ -193,7 +234,11 @@ def _container_trouble(status: Json) -> str:
     ended, waiting = dig(status, "state", "terminated"), dig(status, "state", "waiting")
     if ended:  # Its termination message is the program's own output, which may hold secrets.
         return f"container {status['name']} exited with {ended.get('exitCode')} ({ended.get('reason')})"
-    return f"container {status['name']}: {_why(waiting or {}) or 'not ready'}"
+    if dig(waiting, "message"):
+        waiting = {**waiting, "message": without_program_output(waiting.get("reason"), waiting["message"])}
+    last = dig(status, "lastState", "terminated")
+    crash = f"; it last exited with {last.get('exitCode')} ({last.get('reason')})" if last else ""
+    return f"container {status['name']}: {_why(waiting or {}) or 'not ready'}{crash}"
 
 
 def _claim(body: Json) -> Verdict:
@@ -215,6 +260,12 @@ def _crd(body: Json) -> Verdict:
     return _needs("Established")(body)
 
 
+def _cluster_operator(body: Json) -> Verdict:
+    if _is(body, "Degraded"):
+        return pending(f"it is degraded ({_why(condition(body, 'Degraded'))})")
+    return _needs("Available")(body)
+
+
 _BY_KIND: dict[tuple[str, str], Callable[[Json], Verdict]] = {
     **{(group, "Deployment"): _deployment for group in ("apps", "extensions")},
     **{(group, "DaemonSet"): _daemon_set for group in ("apps", "extensions")},
@@ -229,4 +280,5 @@ _BY_KIND: dict[tuple[str, str], Callable[[Json], Verdict]] = {
     ("", "Service"): _service,
     ("apiextensions.k8s.io", "CustomResourceDefinition"): _crd,
     ("apiregistration.k8s.io", "APIService"): _needs("Available"),
+    ("config.openshift.io", "ClusterOperator"): _cluster_operator,
 }

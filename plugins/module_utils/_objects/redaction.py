@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import collections
 import contextlib
 import json
 import re
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +20,8 @@ HIDDEN_AND_CHANGED = "(hidden, changed)"
 _PUBLIC_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 # Shorter values would match inside ordinary words, so they are hidden only where they stand alone in quotes.
 _SHORTEST_MATCHED_ANYWHERE = 4
+# The length of the shortest text that is looked for: one character in quotes.
+_START = 3
 _DUMPED_STRUCTURE = re.compile(r"(\{|map\[).*[}\]]", re.DOTALL)
 
 
@@ -25,11 +29,24 @@ class Redactor:
     """Learns secret values during a task, and takes them out of its texts at the end."""
 
     def __init__(self) -> None:
-        self._values: set[str] = set()
+        self._unindexed: list[str] = []
+        # Each spelling of a secret, with what takes its place; and their lengths by their first characters.
+        self._hidden_as: dict[str, str] = {}
+        self._lengths: dict[str, set[int]] = collections.defaultdict(set)
+        self._indexing = threading.Lock()
 
     def learn(self, value: str | None) -> None:
         if value:
-            self._values.add(value)
+            self._unindexed.append(value)
+
+    def _index(self) -> None:
+        with self._indexing:
+            while self._unindexed:
+                for spelling in _spellings(self._unindexed.pop()):
+                    quote = "" if len(spelling) >= _SHORTEST_MATCHED_ANYWHERE else '"'
+                    text = quote + spelling + quote
+                    self._hidden_as[text] = quote + HIDDEN + quote
+                    self._lengths[text[:_START]].add(len(text))
 
     def learn_object(self, body: Json | None) -> None:
         self.learn(_route_key(body))
@@ -51,11 +68,21 @@ class Redactor:
             return [self.scrub(item) for item in value]
         if not isinstance(value, str):
             return value
-        for secret in sorted(self._values, key=len, reverse=True):
-            for spelling in _spellings(secret):
-                quote = "" if len(spelling) >= _SHORTEST_MATCHED_ANYWHERE else '"'
-                value = value.replace(quote + spelling + quote, quote + HIDDEN + quote)
-        return value
+        self._index()
+        kept, end, at = [], 0, 0
+        while self._lengths and at < len(value):
+            if length := self._match(value, at):
+                secret = value[at : at + length]
+                kept += [value[end:at], self._hidden_as[secret]]
+                end = at + length
+            at += length or 1
+        return "".join([*kept, value[end:]])
+
+    def _match(self, text: str, at: int) -> int:
+        """The length of the longest secret that starts at `at`, or 0."""
+        lengths = self._lengths.get(text[at : at + _START], ())
+        found = [length for length in lengths if text[at : at + length] in self._hidden_as and at + length <= len(text)]
+        return max(found, default=0)
 
 
 def _leaves(value: Any) -> Iterator[str]:
@@ -80,6 +107,13 @@ def without_dumps(message: str) -> str:
     return _DUMPED_STRUCTURE.sub(HIDDEN, message)
 
 
+def without_program_output(reason: Any, message: Any) -> str:
+    """A kubelet's message, less the output of a probe or a hook: that can hold a Secret from the Pod's environment."""
+    if reason in ("Unhealthy", "ProbeWarning"):
+        return f"{str(message).partition(':')[0]} (its output is not shown; see kubectl describe pod)"
+    return "(the hook's output is not shown; see kubectl describe pod)" if "Hook" in str(reason) else str(message)
+
+
 def _route_key(body: Json | None) -> str | None:
     key = dig(body, "spec", "tls", "key")
     return key if dig(body, "kind") == "Route" and isinstance(key, str) else None
@@ -91,6 +125,8 @@ def mask(body: Json, earlier: Json | None = None) -> Json:
         shown = _keys_only({"key": key}, dig(earlier, "spec", "tls"))
         metadata = remove(body.get("metadata") or {}, [("annotations", LAST_APPLIED)])
         return {**body, "metadata": metadata, "spec": {**body["spec"], "tls": {**body["spec"]["tls"], **shown}}}
+    if body.get("kind") == "TokenRequest" and dig(body, "status", "token"):
+        return {**body, "status": {**body["status"], "token": HIDDEN}}
     if body.get("kind") == "Template" and "objects" in body:
         return {**body, "objects": mask_everywhere(body["objects"])}
     if not is_secret(body):
@@ -116,6 +152,6 @@ def mask_everywhere(value: Any) -> Any:
         return [mask_everywhere(item) for item in value]
     if not isinstance(value, dict):
         return value
-    if (is_secret(value) or _route_key(value)) and "metadata" in value:
+    if (is_secret(value) or _route_key(value) or value.get("kind") == "TokenRequest") and "metadata" in value:
         return mask(value)
     return {key: mask_everywhere(item) for key, item in value.items()}

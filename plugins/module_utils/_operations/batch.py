@@ -12,33 +12,14 @@ from .._base.errors import Failure
 from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from .._objects.manifests import Manifest, without_server_fields
-from . import crds, openshift_projects, read, wait
+from . import crds, handover, openshift_projects, read, subresources, wait
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
-from .strategies import Strategy
-from .write import predict, write
-
-_MOST_EXPLAINED = 5
-
-
-@dataclass
-class Item:
-    """One manifest, and what has become of it. With neither `change` nor `error` nor `note` it was not attempted."""
-
-    manifest: Manifest
-    target: Target | None = None
-    live: Json | None = None
-    change: Change | None = None
-    error: Failure | None = None
-    # Why there was nothing to do.
-    note: str | None = None
-    goal: wait.Goal | None = None
-
-    @property
-    def changed(self) -> bool:
-        return bool(self.change and self.change.changed) or bool(self.error and self.error.uncertain)
+from .sending import can_dry_run, predict
+from .strategies import ServerSideApply, Strategy
+from .turns import Item, turn_of, wait_for_items
+from .write import planned, write
 
 
 @dataclass(frozen=True)
@@ -138,16 +119,18 @@ class Batch:
         return bool(self._intent.strategy) and self._intent.may_create and openshift_projects.is_project(target)
 
     def _unchanged_by_dry_run(self, target: Target, live: Json, strategy: Strategy) -> Change | None:
-        if strategy.update(without_server_fields(target.body), live) is None:
+        if strategy.subresource or handover.is_due(live, strategy):
+            return None
+        if planned(target, live, strategy) is None:
             return unchanged(target, live)
         with contextlib.suppress(ApiError):  # An earlier write may be what this one needs.
-            if self._cluster.has_dry_run:
+            if can_dry_run(self._cluster, target):
                 trial = write(self._cluster, target, live, strategy, dry_run=True, may_create=False)
                 return None if trial.changed or trial.after is None else trial
         return None
 
     def _take_turn(self, item: Item, read_again: bool) -> None:
-        try:
+        with turn_of(item, self._intent.continue_on_error):
             held = self._held.get(id(item))
             # An earlier write, such as a RoleBinding, may have lifted the server's refusal to read.
             if isinstance(held, ApiError) and held.status == 403 and item.target:
@@ -157,28 +140,44 @@ class Batch:
             if item.target:
                 item.live = self._read(item.target) if read_again else item.live
                 item.change = self._carry_out(item, item.target)
-        except Failure as error:
-            item.error = error
-            if not self._intent.continue_on_error or isinstance(error, Unreachable):
-                raise
 
     def _carry_out(self, item: Item, target: Target) -> Change:
         cluster, intent = self._cluster, self._intent
         if not intent.strategy:
             return delete(cluster, target, item.live, intent.delete_options, dry_run=cluster.check_mode)
+        if intent.strategy.subresource:
+            return self._write_below(target, item.live, intent.strategy)
         if self._may_request(target):
             return openshift_projects.write_project(cluster, target, item.live, intent.strategy)
         try:
+            if isinstance(intent.strategy, ServerSideApply) and handover.is_due(item.live, intent.strategy):
+                return handover.hand_over_and_apply(cluster, target, item.live, intent.strategy)
             return write(
                 cluster, target, item.live, intent.strategy, dry_run=cluster.check_mode, may_create=intent.may_create
             )
         except ApiError as error:
             if not cluster.check_mode or not self._awaits_foundation(target, error):
                 raise
-        body = without_server_fields(target.body)
-        request = intent.strategy.update(body, item.live) if item.live else intent.strategy.creation(body)
+        request = planned(target, item.live, intent.strategy)
         after = predict(request, item.live) if request else item.live
         return Change(target, Action.UPDATED if item.live else Action.CREATED, item.live, after)
+
+    def _write_below(self, target: Target, live: Json | None, strategy: Strategy) -> Change:
+        cluster = self._cluster
+        subresources.check(target, str(strategy.subresource))
+        if live and isinstance(strategy, subresources.Token):
+            return strategy.issue(cluster, target, live)
+        change = write(cluster, target, live, strategy, dry_run=cluster.check_mode, may_create=False)
+        if change.after or not self._intent.may_create:
+            return change
+        if not cluster.check_mode:
+            raise Failure(
+                f"{target.label} does not exist, so it has no {strategy.subresource} to write. Create it first.",
+                status=404,
+                reason="Not Found",
+            )
+        cluster.warn(f"{target.label} does not exist. Check mode assumes that an earlier task creates it.")
+        return Change(target, Action.CREATED, None, target.body)
 
     def _awaits_foundation(self, target: Target, error: ApiError) -> bool:
         """Whether a dry run failed only because check mode has not written a Namespace or CRD."""
@@ -192,17 +191,11 @@ class Batch:
         return crd in self._founded and error.status in (404, 422, 500)
 
     def _wait(self, patience: wait.Patience) -> None:
+        has_changed = any(item.changed for item in self._items)  # A ConfigMap can be what mends a Deployment.
         for item in self._items:
             change = item.change
             if change and self._intent.strategy and change.after and change.target.resource.supports("get"):
-                item.goal = wait.until_ready(change.target, change.after, patience.condition)
+                item.goal = wait.until_ready(change.target, change.after, patience.condition, has_changed)
             elif change and not self._intent.strategy and change.before:
                 item.goal = wait.until_gone(change.target, change.before)
-        goals = [item.goal for item in self._items if item.goal]
-        tolerant = self._intent.continue_on_error
-        wait.wait_for(self._cluster, goals, patience, fail_fast=not tolerant)
-        if not tolerant and wait.missed(goals):
-            raise Failure(wait.report_missed(self._cluster, goals, _MOST_EXPLAINED))
-        for number, item in enumerate(item for item in self._items if item.goal and not item.goal.reached):
-            if item.goal:
-                item.error = Failure(wait.why_missed(self._cluster, item.goal, in_depth=number < _MOST_EXPLAINED))
+        wait_for_items(self._cluster, self._items, patience, self._intent.continue_on_error)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
+from .._base import progress
 from .._base.data import Json
 from .._discovery import catalog
 from .._discovery.catalog import Resource
 from .._objects.manifests import is_crd
 from .changes import Action, Change
-from .cluster import Cluster
+from .cluster import Cluster, NoSuchKind
 from .wait import Patience, until_gone, until_ready, wait_for, why_missed
 
 _SECONDS_TO_BE_SERVED = 30
@@ -38,6 +39,24 @@ def settle(cluster: Cluster, changes: Sequence[Change]) -> None:
     withdrawn = [change.before for goal, change in zip(gone, deleted) if goal.reached]
     if served or withdrawn:
         _await_discovery(cluster, _resources(served), _resources(withdrawn))
+
+
+def resolve_once_served(
+    cluster: Cluster, kind: str, api_version: str | None, verbs: tuple[str, ...], seconds: float
+) -> Resource:
+    """As `cluster.resolve`, but a kind whose CRD is still to come is waited for."""
+    deadline, pause = time.monotonic() + seconds, 0.1
+    with progress.waiting(lambda: f"the cluster to serve the kind {kind}"):
+        while True:
+            try:
+                with cluster.client.outages.outlasted_until(deadline if pause > 0.1 else None):
+                    return cluster.resolve(kind, api_version, verbs)
+            except NoSuchKind:
+                if time.monotonic() >= deadline:
+                    raise
+            time.sleep(max(min(pause, deadline - time.monotonic()), 0))
+            pause = min(2 * pause, 2.0)
+            cluster.forget_kinds()
 
 
 def _resources(crds: Sequence[Json | None]) -> set[tuple[object, ...]]:

@@ -8,6 +8,7 @@ from .._client import refusals
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import settle_doubt
+from .sending import can_dry_run
 
 
 def delete(
@@ -18,7 +19,7 @@ def delete(
     if live is None or _already_going(live, options):
         return unchanged(target, live)
     cluster.redactor.learn_object(live)
-    if dry_run and not cluster.has_dry_run:
+    if dry_run and not can_dry_run(cluster, target):
         return Change(target, Action.DELETED, live, None, {})
     uid = live["metadata"].get("uid")
     body = {

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import random
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Callable, Optional
 
-from .._base.data import Json, dig, same, with_metadata
+from .._base.data import Json, same
 from .._base.errors import Failure
 from .._client.client import JSON_PATCH, MERGE_PATCH
 from .._client.errors import ApiError
 from .._objects import comparison, merging
-from .changes import Action, Change, unchanged
+from .changes import Change
 from .cluster import Cluster, Target
-from .write import worded
-
-_TRIES_AGAINST_OTHER_WRITERS = 20
-_VERSION_POINTER = "/metadata/resourceVersion"
+from .strategies import Request, Strategy
+from .write import write
 
 
 @dataclass(frozen=True)
@@ -54,56 +50,33 @@ def edit(
     cluster: Cluster, target: Target, plan: Plan, subresource: str | None = None, look: Callable[[], Json] | None = None
 ) -> Change:
     """Patch the object, or the `subresource` that `look` reads, as `plan` says. After a conflict it plans anew."""
-    look = look or (lambda: fetch(cluster, target))
-    path = target.resource.path(target.namespace, target.name, subresource)
-    live, tries = look(), 0
-    while step := plan(live):
-        tries += 1
-        is_last = tries >= _TRIES_AGAINST_OTHER_WRITERS
-        # Against an object that never rests, the last try gives up the tie rather than the write.
-        version = None if is_last and not step.conditional else dig(live, "metadata", "resourceVersion")
-        try:
-            after = _send(cluster, path, step, version)
-            return Change(target, Action.UPDATED if comparison.differs(live, after) else Action.UNCHANGED, live, after)
-        except ApiError as error:
-            # A JSON patch that is sent again may also be refused because it no longer fits.
-            if is_last or not (error.status == 409 or (error.uncertain and error.status == 422)):
-                raise worded(error, target, "patch") from None
-            time.sleep(random.uniform(0, 0.01 * tries))
-            before, live = live, _look_after(error, look)
-            if error.uncertain and _has_landed(step, before, live, target):
-                return Change(target, Action.UPDATED, before, live)
-    return unchanged(target, live)
+    strategy = _Editing(plan, subresource, look or (lambda: fetch(cluster, target)))
+    bare = replace(
+        target, body={"apiVersion": target.resource.api_version, "kind": target.resource.kind, "metadata": {}}
+    )
+    change = write(cluster, bare, strategy.look(cluster, target), strategy, dry_run=cluster.check_mode)
+    return replace(change, target=target)
 
 
-def _send(cluster: Cluster, path: str, step: Edit, version: str | None) -> Json:
-    if cluster.check_mode and not cluster.has_dry_run:
-        return step.predict()
-    patch = step.patch
-    if version and isinstance(patch, dict):
-        patch = with_metadata(patch, resourceVersion=version)
-    elif version and isinstance(patch, list) and not any(_sets_version(one) for one in patch):
-        patch = [*patch, {"op": "add", "path": _VERSION_POINTER, "value": version}]
-    return cluster.client.request(
-        "PATCH",
-        path,
-        patch,
-        query={"dryRun": "All" if cluster.check_mode else None},
-        content_type=MERGE_PATCH if isinstance(patch, dict) else JSON_PATCH,
-        repeatable=bool(version),
-    ).body
+class _Editing(Strategy):
+    def __init__(self, plan: Plan, subresource: str | None, look: Callable[[], Json]) -> None:
+        self.subresource = subresource
+        self._plan = plan
+        self._look = look
+        self._step: Edit | None = None
 
+    def update(self, body: Json, live: Json) -> Request | None:
+        self._step = step = self._plan(live)
+        if step is None:
+            return None
+        content_type = MERGE_PATCH if isinstance(step.patch, dict) else JSON_PATCH
+        return Request("PATCH", step.patch, (content_type,), conditional=step.conditional, predict=step.predict)
 
-def _sets_version(operation: Json) -> bool:
-    return bool(operation["path"] == _VERSION_POINTER and operation["op"] in ("add", "replace"))
+    def look(self, cluster: Cluster, target: Target) -> Json:
+        return self._look()
 
-
-def _look_after(error: Failure, look: Callable[[], Json]) -> Json:
-    try:
-        return look()
-    except Failure as final:
-        final.uncertain = error.uncertain
-        raise
+    def has_landed(self, target: Target, before: Json, now: Json) -> bool:
+        return self._step is not None and _has_landed(self._step, before, now, target)
 
 
 def _has_landed(step: Edit, before: Json, now: Json, target: Target) -> bool:

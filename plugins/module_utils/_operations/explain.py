@@ -6,6 +6,7 @@ from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._objects import selectors
 from .._objects.readiness import READY, readiness
+from .._objects.redaction import without_program_output
 from .cluster import Cluster
 
 _MOST_PODS, _MOST_EVENTS = 3, 5
@@ -33,7 +34,8 @@ def circumstances(cluster: Cluster, body: Json) -> list[str]:
     events.sort(key=lambda event: event.get("lastTimestamp") or event["metadata"].get("creationTimestamp") or "")
     for event in events[-_MOST_EVENTS:]:
         subject = f"{dig(event, 'involvedObject', 'kind')} {dig(event, 'involvedObject', 'name')}"
-        lines.append(f"  Event on {subject}: {event.get('reason')}: {event.get('message')}")
+        said = without_program_output(event.get("reason"), event.get("message"))
+        lines.append(f"  Event on {subject}: {event.get('reason')}: {said}")
     return lines
 
 

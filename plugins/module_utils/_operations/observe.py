@@ -74,6 +74,8 @@ class Observer:
             pause = min(retries.back_off(faults), _LONGEST_PAUSE) if faults else 0
             if not self._can_watch:
                 self._version, pause = None, self._poll_seconds
+            if isinstance(fault, ApiError) and fault.retry_after is not None:
+                pause = max(pause, retries.pause(fault, faults))
             self._stopped.wait(min(pause, self._left()))
 
     def _left(self) -> float:
@@ -113,6 +115,7 @@ class Observer:
             for event in self._watch:
                 if event.get("type") == "ERROR" or "object" not in event:  # Mostly 410: the version has expired.
                     self._version = None
+                    self._stopped.wait(min(dig(event, "object", "details", "retryAfterSeconds") or 0, self._left()))
                     return
                 self._version = dig(event, "object", "metadata", "resourceVersion")
                 if event["type"] != "BOOKMARK":

@@ -58,7 +58,7 @@ def get(
         raise
     if "metadata" not in found:
         raise Unreachable(f"{cluster.client.server} did not answer with a Kubernetes object. Check the address.")
-    return typed(resource, found, metadata_only) if metadata_only else found
+    return _typed(resource, found, metadata_only) if metadata_only else found
 
 
 def get_live(cluster: Cluster, target: Target) -> Json | None:
@@ -127,11 +127,11 @@ def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str 
     page = cluster.client.request("GET", selection.path, query=query, accept=accept).body
     if "items" not in page:
         raise Unreachable(f"{cluster.client.server} did not answer with a list of objects. Check the address.")
-    page["items"] = [typed(selection.resource, item, selection.metadata_only) for item in page["items"] or []]
+    page["items"] = [_typed(selection.resource, item, selection.metadata_only) for item in page["items"] or []]
     return page
 
 
-def typed(resource: Resource, item: Json, metadata_only: bool) -> Json:
+def _typed(resource: Resource, item: Json, metadata_only: bool) -> Json:
     """The item with its apiVersion and kind, which neither a built-in kind's list nor bare metadata gives."""
     rest = {"metadata": item.get("metadata") or {}} if metadata_only else item
     return {"apiVersion": resource.api_version, "kind": resource.kind, **rest}

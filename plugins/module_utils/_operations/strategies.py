@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-import json
-import re
 from dataclasses import dataclass, field
+from typing import Any, Callable
 
-from .._base.data import Json, group_of, same
+from .._base.data import Json, same, without
 from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
-from .._objects import comparison, merging
-from .._objects.groups import is_built_in
-from .._objects.manifests import as_stored, last_applied
+from .._objects import comparison, field_sets, merging, strategic
+from .._objects.manifests import as_stored, is_aggregated, last_applied
+from .cluster import Cluster, Target
+from .read import get_live
 
 
 @dataclass(frozen=True)
 class Request:
     method: str
-    body: Json
+    # A list is a JSON patch.
+    body: Any
     # Tried in order, for as long as the server answers 415.
     content_types: tuple[str, ...] = (JSON,)
     query: Json = field(default_factory=dict)
+    # The body for the later content types, where that differs.
+    plain_body: Json | None = None
+    # It is right only for the content that it was planned from.
+    conditional: bool = False
+    # Its outcome less the server's defaults, where that is not the body merged into the object.
+    predict: Callable[[], Json] | None = None
 
 
 class Strategy:
     # As a task's result names it, and as a failure's message does.
     method = "update"
     verb = "patch"
+    subresource: str | None = None
 
     def creation(self, body: Json) -> Request:
         return Request("POST", body)
@@ -34,6 +42,13 @@ class Strategy:
         """None where it is certain that nothing would change."""
         raise NotImplementedError
 
+    def look(self, cluster: Cluster, target: Target) -> Json | None:
+        return get_live(cluster, target)
+
+    def has_landed(self, target: Target, before: Json, now: Json) -> bool | None:
+        """Whether an update whose reply was lost was carried out. None where sending it again does no harm."""
+        return None
+
 
 class Patch(Strategy):
     def __init__(self, merge_types: list[str] | None = None) -> None:
@@ -41,30 +56,24 @@ class Patch(Strategy):
         self._types = tuple(types[name] for name in merge_types or types)
 
     def update(self, body: Json, live: Json) -> Request | None:
-        if comparison.already_holds(live, as_stored(body)):
+        if self._types[0] == MERGE_PATCH:
+            return None if comparison.already_holds(live, as_stored(body)) else Request("PATCH", body, self._types)
+        if strategic.changes_nothing(live, as_stored(body)):
             return None
-        if self._types[0] == STRATEGIC_PATCH and _confuses_the_server(body, live):
-            return _patch_to(live, merging.three_way(live, body, {}))
-        return Request("PATCH", body, self._types)
+        return Request("PATCH", strategic.unambiguous(body, live), self._types, plain_body=body)
 
 
-def _confuses_the_server(body: Json, live: Json) -> bool:
-    """Its strategic merge tells ports apart by number alone. Directives such as $patch only it can follow."""
-    text = json.dumps(body)
-    if '"ports":' not in text or not is_built_in(group_of(body)) or re.search(r'"\$[^"]*":', text):
-        return False
-    return merging.repeats_a_port([body.get("spec"), live.get("spec")])
-
-
-def _patch_to(live: Json, merged: Json) -> Request | None:
-    return None if same(merged, live) else Request("PATCH", merging.merge_patch_between(live, merged), (MERGE_PATCH,))
+def patch_to(live: Json, merged: Json, conditional: bool = False) -> Request | None:
+    if same(merged, live):
+        return None
+    return Request("PATCH", merging.merge_patch_between(live, merged), (MERGE_PATCH,), conditional=conditional)
 
 
 class Replace(Strategy):
     method = verb = "replace"
 
     def update(self, body: Json, live: Json) -> Request:
-        return Request("PUT", body)
+        return Request("PUT", {**body, "rules": live.get("rules")} if is_aggregated(body) else body)
 
 
 class ClientSideApply(Strategy):
@@ -74,19 +83,42 @@ class ClientSideApply(Strategy):
         return Request("POST", merging.with_last_applied(body))
 
     def update(self, body: Json, live: Json) -> Request | None:
-        merged = merging.three_way(live, merging.with_last_applied(body, live), last_applied(live))
-        return _patch_to(live, merged)
+        last = without(last_applied(live), "rules") if is_aggregated(body) else last_applied(live)
+        return patch_to(live, merging.three_way(live, merging.with_last_applied(body, live), last))
 
 
 class ServerSideApply(Strategy):
     method = verb = "apply"
 
     def __init__(self, field_manager: str, force_conflicts: bool = False) -> None:
-        self._manager = field_manager
+        self.manager = field_manager
         self._query = {"fieldManager": field_manager, "force": "true" if force_conflicts else None}
 
     def creation(self, body: Json) -> Request:
         return Request("PATCH", body, (APPLY_PATCH,), self._query)
 
     def update(self, body: Json, live: Json) -> Request | None:
-        return None if comparison.already_applied(live, body, self._manager) else self.creation(body)
+        if not self.subresource and comparison.already_applied(live, body, self.manager):
+            return None
+
+        def predict() -> Json:
+            own = field_sets.applied_by(live, self.manager)
+            shared = field_sets.of(entry for entry in field_sets.entries(live) if entry not in own)
+            return merging.three_way(field_sets.strip(live, field_sets.of(own), shared), body, {})
+
+        return Request("PATCH", body, (APPLY_PATCH,), self._query, predict=predict)
+
+
+class CreateOnly(Strategy):
+    """A POST, which the server refuses where another writer was first."""
+
+    method = "create"
+
+    def __init__(self, records_itself: bool = False) -> None:
+        self._records_itself = records_itself
+
+    def creation(self, body: Json) -> Request:
+        return Request("POST", merging.with_last_applied(body) if self._records_itself else body)
+
+    def update(self, body: Json, live: Json) -> None:
+        return None

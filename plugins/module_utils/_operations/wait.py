@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import collections
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Callable, Optional
 
+from .._base import progress
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._base.wording import some
 from .._client.concurrency import map_concurrently
 from .._objects import readiness
-from .._objects.readiness import State, Verdict, WantedCondition
+from .._objects.readiness import State, Verdict, Wanted
 from .cluster import Cluster, Target
 from .explain import circumstances
 from .observe import Key, Observer
 from .read import Selection
+from .volume_claims import waits_for_a_pod
 
 Test = Callable[[Optional[Json]], Verdict]
 _UNSEEN = readiness.pending("the wait ended before it was looked at")
 _MOST_WATCHES = 64
+_BE_READY = "be ready"
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Patience:
 
     timeout: float = 120
     poll_seconds: float = 5
-    condition: WantedCondition | None = None
+    condition: Wanted | None = None
 
 
 @dataclass
@@ -49,14 +53,32 @@ class Goal:
         return self.verdict.state is State.READY
 
 
-def until_ready(target: Target, written: Json | None, condition: WantedCondition | None = None) -> Goal:
-    """`written` is the object as the write returned it; if that is ready, no request is needed."""
+def until_ready(target: Target, written: Json | None, condition: Wanted | None = None, mends: bool = False) -> Goal:
+    """`written` is the object as the write returned it; if that is ready, no request is needed.
+
+    A progress deadline that had passed by then does not count if the write changed the spec, or if it `mends`.
+    """
+    is_new = dig(written, "metadata", "generation") != dig(written, "status", "observedGeneration")
+    earlier = readiness.missed_deadline(written) if is_new or mends else None
 
     def test(body: Json | None) -> Verdict:
-        return readiness.readiness(body, condition) if body else readiness.failed("it does not exist any more")
+        verdict = readiness.readiness(body, condition) if body else readiness.failed("it does not exist any more")
+        if verdict.state is State.FAILED and earlier and readiness.missed_deadline(body) == earlier:
+            return readiness.pending(f"it has made no progress since {verdict.message}")
+        return verdict
 
-    aim = f"have {condition}" if condition else "be ready"
+    aim = f"have {condition}" if condition else _BE_READY
     return Goal(target, aim, test, written, test(written) if written else _UNSEEN)
+
+
+def _judge(cluster: Cluster, goal: Goal, body: Json | None) -> None:
+    goal.latest, goal.verdict = body, goal.test(body)
+    if body and goal.aim == _BE_READY and goal.verdict.state is State.PENDING and waits_for_a_pod(cluster, body):
+        goal.verdict = readiness.READY
+
+
+def _outstanding(goals: Iterable[Goal]) -> str:
+    return some([f"{one.target.label} to {one.aim}: {one.verdict.message}" for one in goals if not one.reached], 3)
 
 
 def until_gone(target: Target, deleted: Json) -> Goal:
@@ -92,27 +114,30 @@ def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_f
 
     def follow(selection: Selection) -> None:
         try:
-            _follow(observers[selection], groups[selection], started, stop_all if fail_fast else None)
+            _follow(cluster, observers[selection], groups[selection], started, stop_all if fail_fast else None)
         except Failure as error:
             stop_all()
             goal = next(goal for goal in groups[selection] if not goal.reached)
             raise error.within(f"Failed while waiting for {goal.target.label} to {goal.aim}") from None
 
     try:
-        map_concurrently(follow, groups, max(_MOST_WATCHES, cluster.client.connection.concurrency))
+        with progress.waiting(lambda: _outstanding(goals)):
+            map_concurrently(follow, groups, max(_MOST_WATCHES, cluster.client.connection.concurrency))
     finally:
         stop_all()
 
 
-def _follow(observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None) -> None:
+def _follow(
+    cluster: Cluster, observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None
+) -> None:
     waiting = collections.defaultdict(list)
     for goal in goals:
         waiting[goal.target.namespace, goal.target.name or ""].append(goal)
     for changed in observer.changes():
         for key in list(waiting) if changed is None else [changed]:
             for goal in waiting.pop(key, []):
-                goal.latest = observer.objects.get(key)
-                goal.verdict, goal.seconds = goal.test(goal.latest), int(time.monotonic() - started)
+                _judge(cluster, goal, observer.objects.get(key))
+                goal.seconds = int(time.monotonic() - started)
                 if goal.verdict.state is State.PENDING:
                     waiting[key].append(goal)
                 elif not goal.reached and on_failure:
@@ -150,20 +175,30 @@ def wait_for_selection(
     names = [name] if name and (selection.namespace or not selection.resource.namespaced) else []
     observer = Observer(cluster, selection, started + patience.timeout, patience.poll_seconds, names)
     goals: dict[Key, Goal] = {}
-    for changed in observer.changes():
-        if changed is None:
-            goals = {}
-        for key in observer.objects if changed is None else [changed]:
-            if body := observer.objects.get(key):
-                goals[key] = until_ready(Target.of(selection.resource, body), body, patience.condition)
-            else:
-                goals.pop(key, None)
-        states = {goal.verdict.state for goal in goals.values()}
-        if states == {State.READY} or State.FAILED in states:
-            break
+    with progress.waiting(
+        lambda: _outstanding(list(goals.values())) or f"a matching {selection.resource.kind} to appear"
+    ):
+        for changed in observer.changes():
+            if changed is None:
+                goals.clear()
+            for key in observer.objects if changed is None else [changed]:
+                body = observer.objects.get(key)
+                if body and (name or not _is_leaving_after_a_failure(body)):
+                    goals[key] = until_ready(Target.of(selection.resource, body), None, patience.condition)
+                    _judge(cluster, goals[key], body)
+                else:
+                    goals.pop(key, None)
+            states = {goal.verdict.state for goal in goals.values()}
+            if states == {State.READY} or State.FAILED in states:
+                break
     for goal in goals.values():
         goal.seconds = int(time.monotonic() - started)
     return list(goals.values())
+
+
+def _is_leaving_after_a_failure(body: Json) -> bool:
+    """A Pod that is stopped ends as Failed unless it exits with 0, which says nothing of those that replace it."""
+    return "deletionTimestamp" in body["metadata"] and dig(body, "status", "phase") == "Failed"
 
 
 def report_missed(cluster: Cluster, goals: Sequence[Goal], most: int = 5) -> str:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from .._base.data import Json, dig, with_metadata
+from .._base.data import Json, dig, with_metadata, without
 from .._base.errors import Failure
-from .._client import retries
+from .._client import refusals, retries
 from .._client.errors import ApiError, TimedOut
-from .._client.replies import Reply
-from .._objects import comparison, image_triggers, merging, redaction
-from .._objects.manifests import as_stored, is_secret, without_server_fields
+from .._objects import comparison, field_sets, image_triggers, redaction
+from .._objects.manifests import is_aggregated, is_secret, without_server_fields
+from . import sending
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
-from .read import get_live, settle_doubt
-from .strategies import Request, Strategy
+from .read import settle_doubt
+from .strategies import Request, ServerSideApply, Strategy
 
-_TRIES_AGAINST_OTHER_WRITERS = 10
+_TRIES_AGAINST_OTHER_WRITERS = 20
+_TRIES_AGAINST_STATUS_UPDATES = 3
 # As the server makes up a name from generateName.
 _NAME_ALPHABET, _NAME_SUFFIX_LENGTH, _NAME_PREFIX_LENGTH = "bcdfghjklmnpqrstvwxz2456789", 5, 58
 
@@ -32,39 +35,197 @@ def write(
     doing and no controller's, and after a lost reply or a conflict it is safe to look again and start over.
     """
     cluster.redactor.learn_object(live)
-    generated = not target.name and bool(dig(target.body, "metadata", "generateName"))
-    if generated and target.resource.supports("get"):
-        target = _with_generated_name(target)
-    first, uncertain, tries = live, False, 0
-    while True:
-        tries += 1
-        try:
-            if live is None and not may_create:
-                return unchanged(target, None)
-            # Against an object that never rests, the last try gives up the tie rather than the write.
-            tied = tries < _TRIES_AGAINST_OTHER_WRITERS
-            after, repeated = _attempt(cluster, target, live, strategy, dry_run, tied)
-            return _change(target, first if uncertain or repeated else live, after)
-        except Failure as error:
-            uncertain = uncertain or error.uncertain
+    change = _Write(cluster, target, strategy, dry_run, may_create, live, live).run()
+    if (
+        change.action is Action.UPDATED
+        and change.after
+        and not dry_run
+        and _may_need_a_second(target, change.after, strategy)
+    ):
+        with contextlib.suppress(Failure):  # The object is as wanted either way.
+            again = _Write(cluster, target, strategy, False, False, change.after, change.after).run()
+            change = replace(change, after=again.after or change.after)
+    wanted = target.body.get("status")
+    has_own_path = "status" in target.resource.subresources and not strategy.subresource
+    if has_own_path and _says_something(wanted) and not comparison.already_holds(dig(change.after, "status"), wanted):
+        cluster.warn(
+            f"The server ignores the status in the manifest of a {target.resource.kind}. "
+            "Leave it out, or write it with k8s and subresource: status."
+        )
+    return change
+
+
+def planned(target: Target, live: Json | None, strategy: Strategy) -> Request | None:
+    """The request that the write needs, if any."""
+    body = without_server_fields(target.body)
+    body = without(body, "rules") if is_aggregated(body) else body
+    if live is None:
+        return strategy.creation(body)
+    request = strategy.update(body, live)
+    if request is None or isinstance(request.body, list):
+        return request
+    plain_body = request.plain_body and image_triggers.keep_filled_in(request.plain_body, body, live)
+    return replace(request, body=image_triggers.keep_filled_in(request.body, body, live), plain_body=plain_body)
+
+
+@dataclass
+class _Write:
+    cluster: Cluster
+    target: Target
+    strategy: Strategy
+    dry_run: bool
+    may_create: bool
+    live: Json | None
+    # The object before any try that may have been carried out.
+    first: Json | None
+    uncertain: bool = False
+    tries: int = 0
+    # How many of the latest tries in a row were overtaken by nothing but a new status.
+    status_updates: int = 0
+
+    def run(self) -> Change:
+        target = self.target
+        generated = not target.name and bool(dig(target.body, "metadata", "generateName"))
+        while self.live is not None or self.may_create:
+            self.tries += 1
+            if generated and not self.uncertain and target.resource.supports("get"):
+                self.target, self.live, self.first = _with_generated_name(target), None, None
             try:
-                if not _can_start_over(error, target, live, tries):
-                    raise worded(error, target, "create" if live is None else strategy.verb) from None
-                time.sleep(retries.back_off(tries) if error.uncertain else random.uniform(0, 0.01 * tries))
-                if generated and not uncertain:
-                    target = _with_generated_name(target)
-                live = get_live(cluster, target)
-                first = first if uncertain else live
-            except Failure as final:
-                final.uncertain = uncertain
-                settle_doubt(cluster, target, first, final)
-                raise
+                return self._attempt()
+            except Failure as error:
+                self.uncertain |= error.uncertain
+                try:
+                    if self._look_again(error):
+                        return Change(self.target, Action.UPDATED, self.first, self.live)
+                except Failure as final:
+                    final.uncertain = self.uncertain
+                    settle_doubt(self.cluster, self.target, self.first, final)
+                    raise
+        return unchanged(self.target, None)
+
+    def _attempt(self) -> Change:
+        target, live = self.target, self.live
+        request = planned(target, live, self.strategy)
+        if request is None:
+            return self._change(live or {})
+        if live is None:
+            return self._change(self._send(request, self.dry_run))
+        stale = _stale_precondition(target, live)
+        is_tied = self._keeps_the_tie(request)
+        ignores_status = not is_tied and not _sets_status(request, target, self.strategy)
+        request = (sending.tied if is_tied else sending.untied)(request, live)
+        if not (self.dry_run or stale or self.uncertain) and self._only_touches(request, ignores_status):
+            return unchanged(target, live)
+        change = self._change(self._send(request, self.dry_run or bool(stale)), ignores_status)
+        if stale and change.changed:
+            raise Failure(
+                f"the object has been modified: its {stale} is no longer the one in the manifest. "
+                f"Read the object again, or leave metadata.{stale} out.",
+                status=409,
+                reason="Conflict",
+            )
+        return change
+
+    def _keeps_the_tie(self, request: Request) -> bool:
+        """Against an object that never rests, give up the tie rather than the write."""
+        if request.conditional:
+            return self.status_updates < _TRIES_AGAINST_OTHER_WRITERS - 1
+        return self.tries < _TRIES_AGAINST_OTHER_WRITERS and self.status_updates < _TRIES_AGAINST_STATUS_UPDATES
+
+    def _only_touches(self, request: Request, ignores_status: bool) -> bool:
+        """To the server an empty list differs from the none that it stored, so it would count a new version each time."""
+        if _has_an_empty_part(request.body) and sending.can_dry_run(self.cluster, self.target):
+            with contextlib.suppress(ApiError):  # The write itself gets the refusal that counts.
+                return not self._change(self._send(request, dry_run=True), ignores_status).changed
+        return False
+
+    def _send(self, request: Request, dry_run: bool) -> Json:
+        if dry_run and not sending.can_dry_run(self.cluster, self.target):
+            return sending.predict(request, self.live)
+        return sending.send(self.cluster, self.target, request, self.strategy.subresource, dry_run).body
+
+    def _change(self, after: Json, ignores_status: bool = False) -> Change:
+        target, before = self.target, self.first
+        if before is None:
+            return Change(
+                replace(target, name=dig(after, "metadata", "name") or target.name), Action.CREATED, None, after
+            )
+        if not ignores_status:
+            return Change(
+                target, Action.UPDATED if comparison.differs(before, after) else Action.UNCHANGED, before, after
+            )
+        action = Action.UNCHANGED if _same_but_for_status(before, after) else Action.UPDATED
+        return Change(target, action, {**before, "status": after.get("status")}, after)
+
+    def _look_again(self, error: Failure) -> bool:
+        """Get ready for another try, or raise `error`. True if the try has been carried out after all."""
+        before = self.live
+        if not self._can_start_over(error):
+            raise worded(error, self.target, "create" if before is None else self.strategy.verb) from None
+        time.sleep(retries.back_off(self.tries) if error.uncertain else random.uniform(0, 0.01 * self.tries))
+        self.live = now = self.strategy.look(self.cluster, self.target)
+        if before and now:
+            self.status_updates = self.status_updates + 1 if _same_but_for_status(before, now) else 0
+            landed = self.strategy.has_landed(self.target, before, now) if error.uncertain else None
+            if landed:
+                return True
+            self.uncertain &= landed is None
+        if not self.uncertain:
+            self.first = now
+        return False
+
+    def _can_start_over(self, error: Failure) -> bool:
+        if (
+            not self.target.name
+            or not self.target.resource.supports("get")
+            or self.tries >= _TRIES_AGAINST_OTHER_WRITERS
+        ):
+            return False
+        if isinstance(error, ApiError) and error.status < 500:
+            # A JSON patch that is sent again may also be refused because it no longer fits.
+            overtaken = error.status == 409 or (error.status == 422 and error.uncertain)
+            return (overtaken and not refusals.rivals(error)) or (error.status == 404 and self.live is not None)
+        # The client has already repeated every write but a create.
+        return (
+            self.live is None
+            and retries.may_have_acted(error)
+            and not isinstance(error, TimedOut)
+            and self.tries < retries.TRIES_AFTER_A_FAULT
+        )
 
 
-def _change(target: Target, before: Json | None, after: Json) -> Change:
-    if before is None:
-        return Change(replace(target, name=dig(after, "metadata", "name") or target.name), Action.CREATED, None, after)
-    return Change(target, Action.UPDATED if comparison.differs(before, after) else Action.UNCHANGED, before, after)
+def _may_need_a_second(target: Target, after: Json, strategy: Strategy) -> bool:
+    """A server-side apply that empties a list, or the whole object, comes to rest only with the next one."""
+    return isinstance(strategy, ServerSideApply) and (
+        _has_an_empty_part(target.body) or not field_sets.applied_by(after, strategy.manager)
+    )
+
+
+def _same_but_for_status(before: Json, after: Json) -> bool:
+    return not comparison.differs(comparison.without_status(before), comparison.without_status(after))
+
+
+def _sets_status(request: Request, target: Target, strategy: Strategy) -> bool:
+    if strategy.subresource or "status" in target.resource.subresources:
+        return strategy.subresource in ("status", "approval")
+    if isinstance(request.body, list):
+        return any(one["path"].startswith("/status") for one in request.body)
+    return "status" in request.body
+
+
+def _parts(value: Any) -> list[Any] | None:
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else None
+
+
+def _has_an_empty_part(value: Any) -> bool:
+    parts = _parts(value)
+    return parts is not None and (not parts or any(map(_has_an_empty_part, parts)))
+
+
+def _says_something(value: Any) -> bool:
+    """Generated manifests come with a status of nothing but empty values."""
+    parts = _parts(value)
+    return bool(value) if parts is None else any(map(_says_something, parts))
 
 
 def _with_generated_name(target: Target) -> Target:
@@ -74,83 +235,12 @@ def _with_generated_name(target: Target) -> Target:
     return replace(target, name=name, body=with_metadata(target.body, name=name))
 
 
-def _attempt(
-    cluster: Cluster, target: Target, live: Json | None, strategy: Strategy, dry_run: bool, tied: bool
-) -> tuple[Json, bool]:
-    """The object after the write, and whether a try whose reply was lost came before."""
-    body = without_server_fields(target.body)
-    request = strategy.creation(body) if live is None else strategy.update(body, live)
-    if request is None:
-        return live or {}, False
-    if live:
-        request = replace(request, body=image_triggers.keep_filled_in(request.body, body, live))
-    stale = live is not None and _stale_precondition(target, live)
-    if (dry_run or stale) and not cluster.has_dry_run:
-        after, repeated = predict(request, live), False
-    else:
-        version = dig(live, "metadata", "resourceVersion")
-        if version and tied:
-            request = replace(request, body=with_metadata(request.body, resourceVersion=version))
-        reply = _send(cluster, target, request, dry_run or bool(stale))
-        after, repeated = reply.body, reply.repeated
-    if stale and live and comparison.differs(live, after):
-        raise Failure(
-            f"the object has been modified: its {stale} is no longer the one in the manifest. "
-            f"Read the object again, or leave metadata.{stale} out.",
-            status=409,
-            reason="Conflict",
-        )
-    return after, repeated
-
-
 def _stale_precondition(target: Target, live: Json) -> str | None:
     """A manifest's own uid or resourceVersion allows a change only to that very object and version."""
     given = target.body["metadata"]
     return next(
         (key for key in ("uid", "resourceVersion") if given.get(key) and str(given[key]) != live["metadata"].get(key)),
         None,
-    )
-
-
-def predict(request: Request, live: Json | None) -> Json:
-    """The likely outcome of a request, where the server cannot be asked."""
-    body = as_stored(request.body)
-    return body if live is None else merging.three_way(live, {"apiVersion": live.get("apiVersion"), **body}, {})
-
-
-def _send(cluster: Cluster, target: Target, request: Request, dry_run: bool) -> Reply:
-    creates = request.method == "POST"
-    content_type, *others = request.content_types
-    try:
-        return cluster.client.request(
-            request.method,
-            target.resource.path(target.namespace) if creates else target.path,
-            request.body,
-            query={**request.query, "dryRun": "All" if dry_run else None},
-            content_type=content_type,
-            # A review stores nothing, so it can be asked twice.
-            repeatable=not creates or target.resource.kind.endswith("Review"),
-        )
-    except ApiError as error:
-        # Any other refusal stands: another patch type would mean another change, and a merge patch drops list items.
-        if error.status != 415 or not others:
-            raise
-    return _send(cluster, target, replace(request, content_types=tuple(others)), dry_run)
-
-
-def _can_start_over(error: Failure, target: Target, live: Json | None, tries: int) -> bool:
-    if not target.name or not target.resource.supports("get") or tries >= _TRIES_AGAINST_OTHER_WRITERS:
-        return False
-    if isinstance(error, ApiError) and error.status < 500:
-        causes = dig(error.body, "details", "causes") or []
-        overtaken = error.status == 409 and all(cause.get("reason") != "FieldManagerConflict" for cause in causes)
-        return overtaken or (error.status == 404 and live is not None)
-    # The client has already repeated every write but a create.
-    return (
-        live is None
-        and retries.may_have_acted(error)
-        and not isinstance(error, TimedOut)
-        and tries < retries.TRIES_AFTER_A_FAULT
     )
 
 

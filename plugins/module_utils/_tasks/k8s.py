@@ -13,9 +13,10 @@ from .._base.errors import Failure
 from .._client.errors import Unreachable
 from .._objects import manifests, selectors
 from .._objects.manifests import Manifest
-from .._operations import read, strategies
-from .._operations.batch import Intent, Item
+from .._operations import read, strategies, subresources
+from .._operations.batch import Intent
 from .._operations.cluster import DELETE, WRITE, NoSuchKind
+from .._operations.turns import Item
 from .._operations.validate import Validator
 
 OPTIONS = {
@@ -24,9 +25,11 @@ OPTIONS = {
     **options.DEFINITION,
     **options.TEMPLATE,
     **options.WAIT,
+    **options.WAIT_FIELDS,
     **options.DELETE_OPTIONS,
     **options.HIDDEN_FIELDS,
-    "state": {"type": "str", "default": "present", "choices": ["absent", "present", "patched"]},
+    "state": {"type": "str", "default": "present", "choices": ["absent", "created", "present", "patched"]},
+    "subresource": {"type": "str", "choices": list(subresources.NAMES)},
     "force": {"type": "bool", "default": False},
     "apply": {"type": "bool", "default": False},
     "server_side_apply": {
@@ -38,6 +41,7 @@ OPTIONS = {
     },
     "merge_type": options.text_list(choices=["merge", "strategic-merge"]),
     "append_hash": {"type": "bool", "default": False},
+    "hash_content": {"type": "str", "choices": ["data", "all"]},
     "generate_name": {"type": "str"},
     "label_selectors": options.text_list(),
     "delete_all": {"type": "bool", "default": False, "aliases": ["all"]},
@@ -69,7 +73,7 @@ def run(task: Task) -> Outcome:
     )
     if deletes_all and not given["kind"]:
         raise Failure("'kind' option is required to specify the resource type.")
-    wanted = [_with_hash(one) if given["append_hash"] else one for one in inputs.read_manifests(task)]
+    wanted = [_as_named(task, one) for one in inputs.read_manifests(task)]
     for manifest in wanted:
         if given["namespace"] and manifest.namespace != given["namespace"]:
             task.warn(
@@ -94,13 +98,21 @@ def _intent(task: Task) -> Intent:
     strategy: strategies.Strategy | None
     if given["state"] == "absent":
         strategy = None
+    elif given["state"] == "created":
+        strategy = strategies.CreateOnly(records_itself=given["apply"])
     elif given["apply"]:
         strategy = strategies.ServerSideApply(**server_side) if server_side else strategies.ClientSideApply()
     else:
         strategy = strategies.Replace() if given["force"] else strategies.Patch(given["merge_type"])
+    if given["subresource"]:
+        if strategy is None or given["state"] == "created":
+            raise Failure(f"subresource goes with state: present or patched, and not with {given['state']}.")
+        if given["subresource"] == "token" and given["wait"]:
+            raise Failure("A token is there at once, so there is nothing to wait for. Leave wait out.")
+        strategy = subresources.strategy_for(given["subresource"], strategy)
     return Intent(
         strategy,
-        may_create=given["state"] == "present",
+        may_create=given["state"] in ("present", "created"),
         delete_options=options.given(given["delete_options"]),
         patience=options.patience(task),
         continue_on_error=given["continue_on_error"],
@@ -108,10 +120,15 @@ def _intent(task: Task) -> Intent:
     )
 
 
-def _with_hash(manifest: Manifest) -> Manifest:
-    if manifest.kind not in ("ConfigMap", "Secret") or not manifest.name:
+def _as_named(task: Task, manifest: Manifest) -> Manifest:
+    given, body = task.options, manifest.body
+    if given["subresource"] == "token" and manifest.kind == "TokenRequest":
+        return replace(manifest, body={**body, "apiVersion": "v1", "kind": "ServiceAccount"})
+    if not given["append_hash"] or manifest.kind not in ("ConfigMap", "Secret") or not manifest.name:
         return manifest
-    return replace(manifest, body=with_metadata(manifest.body, name=manifests.hashed_name(manifest.body)))
+    if not given["hash_content"] and (warning := manifests.unhashed_warning(body)):
+        task.warn(warning)
+    return replace(manifest, body=with_metadata(body, name=manifests.hashed_name(body, given["hash_content"] == "all")))
 
 
 def _to_write(task: Task, manifest: Manifest, requirements: list[selectors.Requirement]) -> Item:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+from dataclasses import replace
+
 from .._ansible import options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
@@ -10,25 +13,30 @@ from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._discovery.catalog import Resource
 from .._objects import hidden_fields
-from .._operations import read, wait
+from .._operations import crds, read, wait
 from .._operations.cluster import Cluster, NoSuchKind
 
 OPTIONS = {
     **options.CLUSTER,
     **options.NAME,
     **options.WAIT,
+    **options.WAIT_FIELDS,
     **options.HIDDEN_FIELDS,
     "kind": {"type": "str", "required": True},
     "label_selectors": options.text_list(default=[]),
     "field_selectors": options.text_list(default=[]),
+    "metadata_only": {"type": "bool", "default": False},
 }
 
 
 def run(task: Task) -> Outcome:
     given, cluster = task.options, task.cluster
     hidden, patience, name = hidden_fields.parse(given["hidden_fields"]), options.patience(task), given["name"]
+    started, verbs = time.monotonic(), ("get",) if name else ("list",)
     try:
-        resource = cluster.resolve(given["kind"], given["api_version"], ("get",) if name else ("list",))
+        resource = crds.resolve_once_served(
+            cluster, given["kind"], given["api_version"], verbs, patience.timeout if patience else 0
+        )
     except NoSuchKind as miss:
         task.warn(miss.message)
         return Outcome(values={"api_found": False, "resources": [], "msg": miss.message})
@@ -36,9 +44,18 @@ def run(task: Task) -> Outcome:
         task.warn("label_selectors and field_selectors are ignored when name is given.")
     selection = select(resource, given["namespace"], name, given["label_selectors"], given["field_selectors"])
     try:
-        found = _wait(task, selection, name, patience) if patience else find(cluster, selection, name)
+        if patience:  # Readiness is not in the metadata, so a wait reads the whole objects.
+            left = replace(patience, timeout=max(patience.timeout - int(time.monotonic() - started), 0))
+            found = _wait(task, selection, name, left)
+        else:
+            found = find(cluster, replace(selection, metadata_only=given["metadata_only"]), name)
     except ApiError as error:
         raise error.within(f"Failed to read {resource.plural}") from None
+    if given["metadata_only"]:  # As the server names them.
+        found = [
+            {"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadata", "metadata": one["metadata"]}
+            for one in found
+        ]
     return Outcome(values={"api_found": True, "resources": [hidden_fields.hide(one, hidden) for one in found]})
 
 
@@ -58,7 +75,7 @@ def find(cluster: Cluster, selection: read.Selection, name: str | None) -> list[
         return read.list_objects(cluster, selection)
     if not resource.supports("get"):
         raise Failure(f"A {resource.kind} cannot be read: its resource does not support get.")
-    found = read.get(cluster, resource, selection.namespace, name)
+    found = read.get(cluster, resource, selection.namespace, name, selection.metadata_only)
     return [found] if found else []
 
 
@@ -66,7 +83,7 @@ def _wait(task: Task, selection: read.Selection, name: str | None, patience: wai
     goals = wait.wait_for_selection(task.cluster, selection, patience, name)
     kind = selection.resource.kind
     if not goals:
-        task.warn(f"No matching {kind} appeared within {patience.timeout} s, so resources is empty.")
+        task.warn(f"No matching {kind} appeared within {task.options['wait_timeout']} s, so resources is empty.")
     if missed := wait.missed(goals):
         heading = f"Failed to gather information about {kind}(s) even after waiting for {missed[0].seconds} seconds"
         raise Failure(f"{heading}.\n{wait.report_missed(task.cluster, goals)}")

@@ -10,9 +10,9 @@ from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._objects import json_patch
 from .._operations import wait
-from .._operations.batch import Item
 from .._operations.cluster import Target
 from .._operations.edit import Edit, edit
+from .._operations.turns import Item
 
 OPTIONS = {
     **options.CLUSTER,

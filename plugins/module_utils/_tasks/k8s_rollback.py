@@ -8,9 +8,9 @@ from .._ansible.task import Module, Task
 from .._base.data import Json
 from .._base.errors import Failure
 from .._operations import read, wait
-from .._operations.batch import Item
 from .._operations.cluster import PATCH, Target
 from .._operations.edit import edit
+from .._operations.turns import Item
 from .._workloads import rollback
 
 OPTIONS = {

@@ -6,8 +6,8 @@ from .._ansible import edits, inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.errors import Failure
-from .._operations.batch import Item
 from .._operations.cluster import Target
+from .._operations.turns import Item
 from .._operations.wait import Patience
 from .._workloads import scale
 

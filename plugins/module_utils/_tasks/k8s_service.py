@@ -12,7 +12,8 @@ from .._base.errors import Failure
 from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
 from .._operations import strategies
-from .._operations.batch import Intent, Item
+from .._operations.batch import Intent
+from .._operations.turns import Item
 
 OPTIONS = {
     **options.CLUSTER,

@@ -21,9 +21,10 @@ from .._objects.manifests import Defaults, Manifest
 from .._openshift import template_parameters, templates
 from .._openshift.live_values import LiveValues, manifests_of
 from .._openshift.templates import Template
-from .._operations.batch import Intent, Item
+from .._operations.batch import Intent
 from .._operations.cluster import READ
 from .._operations.edit import fetch
+from .._operations.turns import Item
 from . import openshift
 
 OPTIONS = {

@@ -17,7 +17,8 @@ from .._base.files import read_file
 from .._client.errors import ApiError
 from .._objects.manifests import Manifest
 from .._operations import read, strategies
-from .._operations.batch import Intent, Item
+from .._operations.batch import Intent
+from .._operations.turns import Item
 from . import openshift
 
 _PEM_FIELDS = {

@@ -240,3 +240,23 @@ class TestDrain:
                 assert result["pods"] == [f"{fleet.namespace}/web-{seed}"], seed
                 successes += 1
         assert successes > 6
+
+
+@pytest.mark.once
+def test_a_daemon_set_of_another_group_and_the_warning_of_a_forced_drain(cluster, fleet, namespace, drain):
+    """A CRD stands in for OpenKruise's DaemonSet."""
+    group = f"{namespace}.kruise.example.com"
+    manifests.install_crds(cluster, manifests.crd(group, "DaemonSet"))
+    path = f"/apis/{group}/v1/namespaces/{namespace}/daemonsets"
+    owner = cluster.request("POST", path, manifests.manifest(f"{group}/v1", "DaemonSet", "agent"))
+    reference = {"apiVersion": f"{group}/v1", "kind": "DaemonSet", "name": "agent", "controller": True}
+    (node,) = fleet.add(1)
+    fleet.pod(
+        node, "agent", managed=False, metadata={"ownerReferences": [{**reference, "uid": owner["metadata"]["uid"]}]}
+    )
+    fleet.pod(node, "bare", managed=False)
+    result = drain(node, **ALL)
+    cluster.request("DELETE", f"{manifests.CRDS}/daemonsets.{group}")
+    assert (result["pods"], result["ignored_pods"]) == ([f"{namespace}/bare"], [f"{namespace}/agent"])
+    phrase = "Deleting Pods not managed by ReplicationController, ReplicaSet, Job, DaemonSet or StatefulSet"
+    assert any(f"{phrase}: {namespace}/bare." in warning for warning in result["warnings"])

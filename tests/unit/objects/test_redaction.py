@@ -17,3 +17,11 @@ def test_a_routes_key_is_masked():
 def test_a_secret_inside_a_template_is_masked():
     template = manifest("template.openshift.io/v1", "Template", "app", objects=[secret("s", password="hunter2")])
     assert comparison.diff("Template app", None, template, [])["after"]["objects"] == [secret("s", password="(hidden)")]
+
+
+def test_many_secrets_that_start_alike_and_contain_each_other():
+    redactor = redaction.Redactor()
+    for value in ["pass", "password", "ab", *(f"password-{number}" for number in range(3000))]:
+        redactor.learn(value)
+    texts = [f'bad "password-{number}", password, "ab", cab, pas' for number in range(3000)]
+    assert set(redactor.scrub(texts)) == {'bad "(hidden)", (hidden), "(hidden)", cab, pas'}

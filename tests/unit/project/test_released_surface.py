@@ -15,4 +15,9 @@ pytestmark = pytest.mark.once
 def test_everything_that_was_released_is_still_offered(release):
     promised = release.read_text().splitlines()
     assert len(promised) > 1000
-    assert sorted(set(promised) - set(surface())) == []
+    offered = set(surface())
+    # An option that has come to take any type still takes the released one.
+    widened = {
+        line.replace(": raw", f": {old}") for line in offered if line.endswith(": raw") for old in ("path", "str")
+    }
+    assert sorted(set(promised) - offered - widened) == []
