@@ -1,0 +1,33 @@
+---
+minor_changes:
+  - k8s, k8s_info - ``wait_fields`` waits until fields have given values.
+  - k8s - ``subresource`` writes a status, approves a certificate request, or requests a ServiceAccount's token.
+  - k8s - the new state ``created`` creates an object that is missing and never updates one.
+  - k8s, k8s_config_resource_name - ``hash_content=all`` also hashes ``stringData`` and ``binaryData``. Without it, an object that has those gives a warning.
+  - k8s_info - ``metadata_only`` returns only metadata, and ``wait`` also waits for a kind whose CRD comes later.
+  - k8s - a ``status`` that the server ignores gives a warning, and a ``definition`` that renders to null is ok.
+  - k8s - with ``state=patched``, a missing object's entry in ``result.results`` has ``warnings``. With ``hidden_fields``, both sides of a diff have ``metadata``.
+  - Paths in ``hidden_fields`` take ``[name=x]`` and ``[*]``.
+  - Waits follow the conditions ``Stalled`` and ``Reconciling``, know OpenShift's ClusterOperator, and give a crash loop's exit code.
+  - A wait of over ten seconds says on stderr what it is waiting for, when the task runs in-process.
+  - A task that does not use the ``kubernetes`` package runs without it.
+bugfixes:
+  - A server-side apply that emptied a selector or another atomic mapping was reported as ok and never sent.
+  - A manifest with an empty list was reported as changed in every run.
+  - Two ports with one number were folded into one in a PodTemplate, or beside text such as ``"$IP":53``.
+  - A named Service port can change its number in ``k8s_service`` and in the default write mode.
+  - A controller that kept rewriting an object's status caused false changes, and made ``force`` fail.
+  - Adding ``server_side_apply`` to a task that used ``apply`` no longer conflicts with the earlier writes.
+  - An aggregated ClusterRole with an empty list of rules keeps the rules that the controller filled in.
+  - Long text beyond ASCII no longer overflows the last-applied annotation, and a server-side apply keeps the spaces around U+2028.
+  - Check mode wrote for real to OpenShift kinds that ignore dry runs, such as ImageStreamTag and UserIdentityMapping.
+  - A progress deadline that an earlier rollout missed no longer fails the write or rollback that fixes it.
+  - A wait no longer times out on an unused claim of a WaitForFirstConsumer class, or fails on a Pod that failed while it was being deleted.
+  - A ``wait_condition`` of type ``Failed`` on a Job is met, and a condition's type matches in any letter case.
+  - A watch obeys ``Retry-After``.
+  - k8s_drain - a DaemonSet of another API group, such as OpenKruise's, is recognized.
+  - kube_scheduler_info - a kubeconfig with folded text or anchors is read with PyYAML, or refused where the host has none.
+  - A ``//`` comment in a JSON file gives a message that names it.
+security_fixes:
+  - The value of a field in ``hidden_fields`` still showed in the last-applied annotation.
+  - A failed wait printed the output of probes and hooks, which can hold a Secret.
