@@ -26,6 +26,12 @@ action_groups:
     - k8s_service
     - k8s_taint
     - k8s_upgrade_info
+    - kube_scheduler_canary
+    - kube_scheduler_cluster_info
+    - kube_scheduler_deployment
+    - kube_scheduler_kubeadm
+    - kube_scheduler_lease
+    - kube_scheduler_openshift
     - openshift_auth
     - openshift_process
     - openshift_route

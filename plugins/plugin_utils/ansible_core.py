@@ -68,6 +68,7 @@ class CoreAction(ActionBase):
         self.check_mode, self.diff_mode = bool(self._task.check_mode), bool(self._task.diff)
         self.is_async, self.becomes = bool(self._task.async_val), bool(self._connection.become)
         self.is_local = str(self._connection.transport).rpartition(".")[2] == "local"
+        self.no_log = bool(self._task.no_log)
         self.host = self._play_context.remote_addr
         try:
             return {**super().run(tmp, task_vars), **self.outcome()}

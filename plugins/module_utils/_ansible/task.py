@@ -24,20 +24,25 @@ class Task(HostTask):
                 raise Failure(f"{name} must be greater than 0 and at most {highest}.")
 
     @property
+    def connection(self) -> Connection:
+        return Connection(**{one.name: self.options[one.name] for one in fields(Connection)})
+
+    @property
+    def policy(self) -> Policy:
+        favourites = tuple("" if group == "core" else group for group in self.options["prefer_groups"] or ())
+        return Policy(self.options["on_ambiguity"] == "fail", favourites)
+
+    @property
     def cluster(self) -> Cluster:
         """Made on first use, so that a task that needs no cluster needs no kubeconfig."""
         if self._cluster is None:
             require("urllib3")
-            options = self.options
-            connection = Connection(**{one.name: options[one.name] for one in fields(Connection)})
-            favourites = tuple("" if group == "core" else group for group in options["prefer_groups"] or ())
-            policy = Policy(options["on_ambiguity"] == "fail", favourites)
-            self._cluster = Cluster(connection, policy, self.check_mode, self.warn, self.redactor)
+            self._cluster = Cluster(self.connection, self.policy, self.check_mode, self.warn, self.redactor)
         return self._cluster
 
     def close(self) -> None:
         if self._cluster:
-            self._cluster.client.close()
+            self._cluster.close()
 
 
 class Module(HostModule):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+import re
+import urllib.parse
 from collections.abc import Iterable
 
 
@@ -25,5 +27,12 @@ def did_you_mean(word: str, names: Iterable[str], otherwise: str = "", cutoff: f
 
 def public_url(url: str) -> str:
     """`url` without the parts that may hold a credential."""
-    scheme, separator, rest = url.rpartition("://") if url.count("://") < 2 else url.partition("://")
-    return scheme + separator + rest.partition("?")[0].partition("#")[0].rpartition("@")[2]
+    # Split off by hand, since urlsplit knows neither git::https:// nor an address with no scheme.
+    scheme, rest = re.fullmatch(r"([\w+.:-]*://)?(.*)", url, re.DOTALL).groups("")  # type: ignore[union-attr]
+    try:
+        parts = urllib.parse.urlsplit(f"//{rest}")
+        if "@" in parts.netloc or parts.port != 0:
+            return scheme + parts.netloc.rpartition("@")[2] + parts.path
+    except ValueError:  # What stands for the port may be the start of a password with a "/" in it.
+        pass
+    return scheme + re.split("[?#]", rest.rpartition("@")[2])[0]

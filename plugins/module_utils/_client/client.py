@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 import socket
 import threading
 import time
@@ -11,15 +12,16 @@ import urllib.parse
 from collections.abc import Iterator
 from typing import Any, Callable, TypeVar
 
+from .._base import controller
 from .._base.data import Json
 from .._base.errors import Failure
 from .._objects.redaction import Redactor
 from . import credentials, replies, retries
-from .errors import ApiError
+from .errors import Abandoned, ApiError
 from .outages import Outages
-from .pool import build_pool
 from .replies import Reply
 from .settings import Connection, effective_context, impersonation_headers
+from .transport import Tls, Transport
 
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
     import urllib3
@@ -31,6 +33,10 @@ JSON_PATCH = "application/json-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
 # The server also takes the name of the field manager from this.
 USER_AGENT = "kindred.cluster"
+# A write below these changes which kinds the cluster serves.
+_PATHS_OF_KINDS = ("/apis/apiextensions.k8s.io/", "/apis/apiregistration.k8s.io/")
+# The server reads an apply as YAML, which refuses these characters or takes them for line breaks.
+_NOT_PLAIN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 _Result = TypeVar("_Result")
 
@@ -38,19 +44,26 @@ _Result = TypeVar("_Result")
 class Client:
     def __init__(self, connection: Connection, warn: Callable[[str], None], redactor: Redactor) -> None:
         self.connection = connection
-        self.context = effective_context(connection)
+        self.context = effective_context(connection, warn)
         self.server: str = self.context.cluster.fields["server"]
         self.outages = Outages()
+        self.has_changed_kinds = False
+        self._controller = controller.current()
         self._warn = warn
         self._redactor = redactor
         self._impersonation = impersonation_headers(self.context.user)
         self._has_answered = False
         self._renewal = threading.Lock()
-        self._credential = self._obtain_credential()
-        self._pool = build_pool(connection, self.context.cluster, self._credential.certificate_and_key)
+        self.credential = self._obtain_credential()
+        self.transport = self._transport(self.credential)
 
     def close(self) -> None:
-        self._pool.clear()
+        self.transport.release()
+
+    def headers(self) -> list[tuple[str, str]]:
+        """What says who is asking. A name can come more than once."""
+        login = [("Authorization", self.credential.authorization)] if self.credential.authorization else []
+        return [("User-Agent", USER_AGENT), *login, *self._impersonation]
 
     def get(self, path: str, query: Json | None = None) -> Json:
         return self.request("GET", path, query=query).body
@@ -74,13 +87,14 @@ class Client:
         them early. A reply is parsed if `accept` names JSON.
         """
         harmless = method == "GET" or bool((query or {}).get("dryRun"))
-        data = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        headers = {"Accept": accept, **({"Content-Type": content_type} if data else {})}
+        data = None if body is None else _encoded(body, content_type)
+        headers = {"Accept": accept, "Accept-Encoding": "gzip", **({"Content-Type": content_type} if data else {})}
+        self.has_changed_kinds |= not harmless and path.startswith(_PATHS_OF_KINDS)
         tries, uncertain = 0, False
         while True:
             tries += 1
             try:
-                reply = self._authorized(lambda: self._exchange(method, path, query, headers, data))
+                reply = self.authorized(lambda: self._exchange(method, path, query, headers, data))
                 reply.repeated = uncertain
                 return reply
             except Failure as error:
@@ -92,28 +106,28 @@ class Client:
                     raise
                 time.sleep(retries.pause(error, tries))
 
-    def watch(self, path: str, query: Json, seconds: float) -> Watch:
+    def watch(self, path: str, query: Json, seconds: float, accept: str = JSON) -> Watch:
         """Open a watch that the server ends after about `seconds`. It is tried once."""
         query = {**query, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": int(seconds) + 1}
 
         def open_watch() -> Watch:
-            with self._worded():
-                response = self._send("GET", path, query, {"Accept": JSON}, None, seconds + 2)
+            with self.worded():
+                response = self._send("GET", path, query, {"Accept": accept}, None, seconds + 2)
                 if response.status != 200 or "html" in response.headers.get("Content-Type", ""):
                     replies.interpret(self.server, response.status, response.headers, response.read(), True)
                 return Watch(response)
 
-        return self._authorized(open_watch)
+        return self.authorized(open_watch)
 
-    def _obtain_credential(self) -> credentials.Credential:
-        persist = bool(self.connection.persist_config)
-        credential = credentials.obtain(self.context, self.connection.request_timeout, persist)
-        self._redactor.learn((credential.authorization or "").partition(" ")[2])
-        return credential
+    def worded(self) -> contextlib.AbstractContextManager[None]:
+        """Turn the errors of urllib3 and of sockets into Failures."""
+        return self.transport.worded(self.connection.request_timeout)
 
-    def _authorized(self, send: Callable[[], _Result]) -> _Result:
-        """Call `send`, and again for as long as a refusal may only mean that the server is starting."""
+    def authorized(self, send: Callable[[], _Result]) -> _Result:
+        """Call `send`; again after a 401 that a new credential may mend, or a 403 of a server that may be starting."""
         while True:
+            if self._controller.is_gone():
+                raise Abandoned("ansible-playbook has ended, so this task sends no more requests.")
             try:
                 return self._authenticated(send)
             except Failure as error:
@@ -122,26 +136,36 @@ class Client:
                     raise
             time.sleep(retries.back_off(3))
 
+    def _obtain_credential(self, refused: credentials.Credential | None = None) -> credentials.Credential:
+        credential = credentials.obtain(self.context, self.connection, self._warn, refused)
+        self._redactor.learn((credential.authorization or "").partition(" ")[2])
+        return credential
+
+    def _transport(self, credential: credentials.Credential) -> Transport:
+        cluster = self.context.cluster
+        tls = Tls.of(cluster, credential.certificate_and_key)
+        return Transport.to(self.server, tls, self.connection.proxy or cluster.text("proxy-url"), self.connection)
+
     def _authenticated(self, send: Callable[[], _Result]) -> _Result:
         """Call `send`, and once more with a new credential if the server no longer takes this one."""
-        used = self._credential
+        used = self.credential
         try:
             return send()
         except ApiError as error:
             if error.status != 401 or not credentials.is_renewable(self.context.user):
                 raise
         with self._renewal:
-            if self._credential is used:
-                renewed = self._obtain_credential()
+            if self.credential is used:
+                renewed = self._obtain_credential(used)
                 if renewed.certificate_and_key != used.certificate_and_key:
-                    self._pool = build_pool(self.connection, self.context.cluster, renewed.certificate_and_key)
-                self._credential = renewed
+                    self.transport = self._transport(renewed)
+                self.credential = renewed
         return send()
 
     def _exchange(self, method: str, path: str, query: Json | None, headers: Json, data: bytes | None) -> Reply:
         timeout = self.connection.request_timeout
         deadline = time.monotonic() + timeout
-        with self._worded():
+        with self.worded():
             response = self._send(method, path, query, headers, data, timeout)
             # read1 returns what has come, so a body that trickles in cannot outlast the deadline. urllib3 1 lacks it.
             read, chunks = getattr(response, "read1", response.read), []
@@ -157,13 +181,11 @@ class Client:
         return replies.interpret(self.server, response.status, response.headers, b"".join(chunks), wants_json)
 
     def _send(self, method: str, path: str, query: Json | None, extra: Json, data: bytes | None, seconds: float) -> Any:
-        headers = urllib3.response.HTTPHeaderDict({"User-Agent": USER_AGENT, **extra})  # type: ignore[attr-defined]
-        if self._credential.authorization:
-            headers["Authorization"] = self._credential.authorization
-        for name, value in self._impersonation:
+        headers = urllib3.response.HTTPHeaderDict(extra)  # type: ignore[attr-defined]
+        for name, value in self.headers():
             headers.add(name, value)
         given = {key: value for key, value in (query or {}).items() if value not in (None, "")}
-        return self._pool.request_encode_url(
+        response = self.transport.pool.request_encode_url(
             method,
             self.server + path + (f"?{urllib.parse.urlencode(given)}" if given else ""),
             body=data,
@@ -174,13 +196,16 @@ class Client:
             preload_content=False,
             enforce_content_length=True,
         )
+        self.transport.note_answer(response.status)
+        return response
 
-    @contextlib.contextmanager
-    def _worded(self) -> Iterator[None]:
-        try:
-            yield
-        except (urllib3.exceptions.HTTPError, OSError) as error:
-            raise replies.transport_failure(self.server, error, self.connection.request_timeout) from None
+
+def _encoded(body: Any, content_type: str) -> bytes:
+    # Not ensure_ascii: YAML refuses surrogate pairs.
+    text = json.dumps(body, ensure_ascii=False)
+    if content_type == APPLY_PATCH:
+        text = _NOT_PLAIN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return text.encode(errors="replace")
 
 
 class Watch:

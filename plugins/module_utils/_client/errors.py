@@ -32,3 +32,7 @@ class Interrupted(Unreachable):
 
 class TimedOut(Unreachable):
     """The server did not answer within request_timeout."""
+
+
+class Abandoned(Unreachable):
+    """The playbook that ran this task was killed."""

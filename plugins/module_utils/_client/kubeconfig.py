@@ -11,6 +11,7 @@ from .._base import documents
 from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._base.files import read_file
+from .._base.tls import is_pem, pem_bytes
 from .._base.wording import some
 from .kubeconfig_shapes import misfits
 
@@ -34,11 +35,13 @@ class Entry:
 
     def path(self, key: str) -> str | None:
         value = self.text(key)
-        return value and self.locate(value)
+        return self.locate(value) if value and not is_pem(value) else None
 
     def pem(self, key: str) -> bytes | None:
-        """A certificate or key, given inline as KEY-data or in the file that KEY names."""
+        """A certificate or key, given inline as KEY-data, or as KEY: PEM text or the path of a file."""
         inline, path = self.text(f"{key}-data"), self.path(key)
+        if not inline and not path and (text := self.text(key)):
+            return pem_bytes(text)
         try:
             return base64.b64decode(inline) if inline else read_file(path, key) if path else None
         except ValueError:

@@ -83,6 +83,9 @@ def _api_error(server: str, status: int, headers: Any, content: bytes) -> ApiErr
     said = str(body.get("message") or content.decode(errors="replace").strip()[:300])
     error = ApiError("", status, body, _retry_after(headers))
     error.message = f"{said} ({status} {error.details['reason']})".strip()
+    # Playbooks test msg for the server's own word, such as NotFound or AlreadyExists.
+    if body.get("reason") and body["reason"] != error.details["reason"]:
+        error.message += f" (reason: {body['reason']})"
     if status == 401:
         error.message = (
             f"{server} did not accept the credential (401 Unauthorized). "

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import urllib.parse
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Callable
 
 from .._base.data import Json, without
 from .._base.errors import Failure
 from .._base.files import read_file
+from .._base.tls import is_pem
 from .._base.wording import public_url
 from . import kubeconfig
 from .kubeconfig import Context, Entry
+from .proxies import FROM_ENVIRONMENT
 
 SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -41,17 +43,20 @@ class Connection:
     concurrency: int = 16
 
 
-def effective_context(connection: Connection) -> Context:
+def effective_context(connection: Connection, warn: Callable[[str], None] = lambda _text: None) -> Context:
     """The context that the task starts from, with the task's own options laid over it."""
     own_user = _own_user(connection)
-    base = _base_context(connection, has_own_user=bool(own_user))
+    base = _base_context(connection, bool(own_user), warn)
     cluster = dict(base.cluster.fields)
     if connection.ca_cert:
         cluster = without(cluster, "certificate-authority-data", "insecure-skip-tls-verify")
-        cluster["certificate-authority"] = os.path.abspath(connection.ca_cert)
+        cluster["certificate-authority"] = (
+            connection.ca_cert if is_pem(connection.ca_cert) else os.path.abspath(connection.ca_cert)
+        )
     if connection.validate_certs is not None:
         cluster["insecure-skip-tls-verify"] = not connection.validate_certs
-    cluster["proxy-url"] = connection.proxy or cluster.get("proxy-url")
+    if connection.proxy:
+        cluster["proxy-url"] = None if connection.proxy == FROM_ENVIRONMENT else connection.proxy
     cluster["server"] = _server_url(str(connection.host or cluster.get("server") or ""))
     # Replaced whole, so that the kubeconfig's stronger credential never rides along with the task's.
     user = Entry("the task", own_user) if own_user else base.user
@@ -79,13 +84,18 @@ def _own_user(connection: Connection) -> Json:
     return {key: value for key, value in fields.items() if value}
 
 
-def _base_context(connection: Connection, has_own_user: bool) -> Context:
+def _base_context(connection: Connection, has_own_user: bool, warn: Callable[[str], None]) -> Context:
     nothing = Context(Entry(), Entry())
     if connection.host and has_own_user:
         return nothing
     default_paths = os.environ.get("KUBECONFIG") or "~/.kube/config"
     if connection.kubeconfig in (None, "") and not connection.context:
         in_cluster = _in_cluster()
+        if in_cluster and os.environ.get("KUBECONFIG"):
+            warn(
+                "KUBECONFIG is set but is not used: inside a Pod, the Pod's service account and cluster come first. "
+                "To use the file, name it in the kubeconfig option or in K8S_AUTH_KUBECONFIG."
+            )
         if in_cluster:
             return in_cluster
         if connection.host and not kubeconfig.existing_files(default_paths):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import ssl
 import urllib.parse
 from collections.abc import Iterator
 from types import SimpleNamespace
@@ -16,9 +15,10 @@ from .._base.wording import public_url
 from .._client import replies
 from .._client.errors import Unreachable
 from .._client.settings import Connection
+from .._client.transport import Tls, Transport
 
 
-def log_in(connection: Connection, metadata: Json) -> Json:
+def log_in(connection: Connection, tls: Tls, metadata: Json) -> Json:
     """The token endpoint's answer. `metadata` is the server's description of itself (RFC 8414)."""
     endpoints = [str(metadata.get(f"{name}_endpoint") or "") for name in ("authorization", "token")]
     if not all(endpoint.startswith("https://") for endpoint in endpoints):
@@ -31,11 +31,11 @@ def log_in(connection: Connection, metadata: Json) -> Json:
         ocp_password=_as_latin_1(connection.password),
         openshift_auth_endpoint=endpoints[0],
         openshift_token_endpoint=endpoints[1],
-        con_verify_ca=_trust(connection),
+        con_verify_ca=True,  # The adapter below decides.
     )
     server = public_url(endpoints[0])
     try:
-        with _sessions_of(helper, connection):
+        with _sessions_of(helper, connection, tls):
             token = helper.OCPLoginConfiguration.login(login)
     except helper.OCPLoginRequestException as error:
         raise _refusal(error.req_info, connection) from None
@@ -53,29 +53,34 @@ def _as_latin_1(text: str | None) -> str:
     return (text or "").encode(errors="replace").decode("latin-1")
 
 
-def _trust(connection: Connection) -> bool | str:
-    if connection.validate_certs is False:
-        return False
-    return connection.ca_cert or ssl.get_default_verify_paths().cafile or True
-
-
 @contextlib.contextmanager
-def _sessions_of(helper: Any, connection: Connection) -> Iterator[None]:
+def _sessions_of(helper: Any, connection: Connection, tls: Tls) -> Iterator[None]:
     """The package has no setting for a timeout, a proxy or redirects, and would let ~/.netrc replace the password."""
     original, requests = helper.OAuth2Session, require("requests")
-    wanted = {key: value for key, value in (connection.proxy_headers or {}).items() if value}
 
     class Adapter(requests.adapters.HTTPAdapter):  # type: ignore[misc,name-defined]
-        def proxy_headers(self, proxy: str) -> Json:
-            return {**super().proxy_headers(proxy), **require("urllib3").make_headers(**wanted)}
+        """Gives requests the connections of a Transport, and so the TLS and proxy rules of every other module."""
+
+        def send(self, request: Any, **settings: Any) -> Any:
+            self.transport = Transport.to(public_url(request.url), tls, connection.proxy, connection)
+            try:
+                return super().send(request, **settings)
+            finally:
+                self.transport.release()
+
+        def get_connection(self, _url: Any, *_settings: Any, **_more: Any) -> Any:
+            return self.transport.pool.connection_from_url(self.transport.server)
+
+        get_connection_with_tls_context = get_connection
+
+        def cert_verify(self, *_settings: Any) -> None:
+            pass
 
     class Session(original):  # type: ignore[misc,valid-type]
         def request(self, method: str, url: str, **settings: Any) -> Any:
             self.trust_env = False
             self.mount("https://", Adapter())
-            is_direct = connection.no_proxy and requests.utils.should_bypass_proxies(url, connection.no_proxy)
-            proxies = {"https": connection.proxy} if connection.proxy and not is_direct else {}
-            settings.update(timeout=connection.request_timeout, allow_redirects=False, proxies=proxies)
+            settings.update(timeout=connection.request_timeout, allow_redirects=False)
             response = super().request(method, url, **settings)
             _check_redirect(response)
             return response

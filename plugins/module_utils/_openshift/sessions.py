@@ -12,6 +12,7 @@ from .._base.errors import Failure
 from .._client import retries
 from .._client.errors import ApiError, TimedOut
 from .._client.settings import Connection
+from .._client.transport import Tls
 from .._operations.cluster import DELETE, Cluster
 from . import oauth
 
@@ -29,7 +30,7 @@ def log_in(anonymous: Cluster, connection: Connection) -> Json:
     while True:
         tries += 1
         try:
-            return oauth.log_in(connection, metadata)
+            return oauth.log_in(connection, Tls.of(anonymous.client.context.cluster), metadata)
         except Failure as error:
             # A token whose reply was lost is known to nobody, and expires. A wrong password is never tried again.
             status = error.details.get("status", 0)

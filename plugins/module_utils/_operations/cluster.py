@@ -18,6 +18,7 @@ from .._client.settings import Connection
 from .._discovery import misses, report
 from .._discovery.catalog import Resource
 from .._discovery.discovery import Discovery
+from .._discovery.loop_memory import LoopMemory
 from .._discovery.question import Policy, Question, ask
 from .._discovery.resolver import Status
 from .._objects.manifests import Manifest, is_crd
@@ -78,13 +79,31 @@ class Cluster:
         self.warn = warn
         self.redactor = redactor
         self._resolved: dict[Question, Resource] = {}
+        self._earlier_items = LoopMemory(self.client)
         self._version_lock = threading.Lock()
+
+    def close(self) -> None:
+        if self.client.has_changed_kinds:
+            self._earlier_items.give_up()
+        self.client.close()
 
     def resolve(self, kind: str, api_version: str | None = None, verbs: tuple[str, ...] = READ) -> Resource:
         """The resource that `kind` means, or a Failure that lists the candidates."""
         question = ask(kind, api_version, verbs, self.policy)
         if question in self._resolved:
             return self._resolved[question]
+        # A CRD that is about to be written can change the answer.
+        may_share = not self.discovery.expected.resources
+        resource, warning = (
+            self._earlier_items.answer(question, lambda: self._discover(question))
+            if may_share
+            else self._discover(question)
+        )
+        if warning:
+            self.warn(warning)
+        return self._resolved.setdefault(question, resource)
+
+    def _discover(self, question: Question) -> tuple[Resource, str]:
         catalog, resolution = self.discovery.resolve(question)
         message = report.explain(catalog, resolution)
         if resolution.status is Status.NO_MATCH:
@@ -93,13 +112,12 @@ class Cluster:
             raise miss
         if resolution.resolved is None:
             raise Failure(message, **report.details(resolution))
-        if message:
-            self.warn(message)
-        return self._resolved.setdefault(question, resolution.resolved)
+        return resolution.resolved, message
 
     def forget_kinds(self) -> None:
         """Call after a change to what the cluster serves."""
         self._resolved.clear()
+        self._earlier_items.give_up()
         self.discovery.forget()
 
     @contextlib.contextmanager
@@ -142,7 +160,7 @@ class Cluster:
 
     @functools.cached_property
     def version(self) -> Json:
-        return self.client.get("/version")
+        return self._earlier_items.answer("version", lambda: self.client.get("/version"))
 
     @property
     def has_dry_run(self) -> bool:

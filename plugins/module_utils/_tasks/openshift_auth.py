@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
-
 from .._ansible import options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json
 from .._base.errors import Failure
 from .._client.errors import ApiError
-from .._client.settings import Connection
 from .._openshift import sessions
 from . import openshift
 
@@ -43,8 +40,8 @@ def _log_in(task: Task) -> Outcome:
     if ":" in given["username"]:
         raise Failure('username may not hold ":". Such users, as service accounts, have a token and no password.')
     task.redactor.learn(given["password"])
+    connection = task.connection
     _connect_with(task, None)
-    connection = Connection(**{one.name: given[one.name] for one in fields(Connection)})
     token = sessions.log_in(task.cluster, connection)
     session: Json = {
         **{name: given[name] for name in ("host", "username", "ca_cert")},

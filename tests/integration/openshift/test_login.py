@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._client.settings import Connection
+from ansible_collections.kindred.cluster.plugins.module_utils._client.transport import Tls
 from ansible_collections.kindred.cluster.plugins.module_utils._openshift import oauth
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks.openshift_auth import MODULE
 from tests.support.cluster.certificates import Authority
@@ -109,9 +112,12 @@ def test_the_proxy_is_used_for_the_oauth_server_too(server):
     }
     with Refusing() as proxy:
         settings = {**server.options, **DEVELOPER, "proxy": proxy.url, "proxy_headers": {"proxy_basic_auth": "a:b"}}
+        tls = Tls(authority=Path(settings["ca_cert"]).read_bytes())
         with pytest.raises(Failure, match="through the proxy"):
-            oauth.log_in(Connection(**settings), metadata)
-        assert oauth.log_in(Connection(**settings, no_proxy="127.0.0.1"), metadata)["access_token"] in server.tokens
+            oauth.log_in(Connection(**settings), tls, metadata)
+        assert (
+            oauth.log_in(Connection(**settings, no_proxy="127.0.0.1"), tls, metadata)["access_token"] in server.tokens
+        )
     assert asked == [("CONNECT", server.url.removeprefix("https://"), "Basic YTpi")]
 
 

@@ -1,0 +1,53 @@
+"""What the controller offers a task that runs in its process."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from .data import Json
+
+
+class Controller:
+    """This base offers nothing, which is what a module gets."""
+
+    # Whether a credential plugin's answer may serve later tasks.
+    caches_credentials = False
+
+    def is_gone(self) -> bool:
+        """Whether ansible-playbook has ended and left this worker behind."""
+        return False
+
+    def show(self, text: str) -> None:
+        """Print `text` for the user now, not at the task's end."""
+
+    @contextlib.contextmanager
+    def memory(self, *key: Any) -> Iterator[Json]:
+        """A mapping that lasts for the run. One task at a time holds it, and it may hold secrets. `key` is JSON."""
+        yield {}
+
+    def connections(self) -> dict[Any, Any] | None:
+        """Where open connections wait for the next item of a loop; None if they must be closed."""
+        return None
+
+    def kinds(self) -> dict[Any, Any]:
+        """Where resolved kinds wait for the next item of a loop."""
+        return {}
+
+
+# A process runs one task at a time.
+_controllers = [Controller()]
+
+
+def current() -> Controller:
+    return _controllers[-1]
+
+
+@contextlib.contextmanager
+def serving(controller: Controller) -> Iterator[None]:
+    _controllers.append(controller)
+    try:
+        yield
+    finally:
+        _controllers.pop()
