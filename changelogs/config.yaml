@@ -1,0 +1,26 @@
+---
+title: kindred.cluster
+changes_file: changelog.yaml
+changes_format: combined
+changelog_nice_yaml: true
+changelog_sort: version
+keep_fragments: false
+notesdir: fragments
+mention_ancestor: false
+new_plugins_after_name: removed_features
+use_fqcn: true
+output:
+  - file: CHANGELOG.md
+    format: md
+prelude_section_name: release_summary
+prelude_section_title: Release Summary
+trivial_section_name: trivial
+sections:
+  - [major_changes, Major Changes]
+  - [minor_changes, Minor Changes]
+  - [breaking_changes, Breaking Changes]
+  - [deprecated_features, Deprecated Features]
+  - [removed_features, Removed Features]
+  - [security_fixes, Security Fixes]
+  - [bugfixes, Bugfixes]
+  - [known_issues, Known Issues]
