@@ -3,6 +3,7 @@ PYTHON ?= python3
 BUILD := $(CURDIR)/.build
 OLDEST := $(BUILD)/oldest/bin
 NEWEST := $(BUILD)/newest/bin
+PLATFORM := $(BUILD)/platform/bin
 PINS := tests/requirements
 PIP := -m pip install --quiet --disable-pip-version-check
 LINK := $(BUILD)/collections/ansible_collections/kindred/cluster
@@ -16,14 +17,14 @@ unexport PYTHONDONTWRITEBYTECODE
 programs = $(foreach name,$(1),$(BUILD)/programs/$(name)/.done)
 DEMO_NEEDS := $(BUILD)/oldest/.done $(LINK) $(call programs,etcd kubernetes)
 CHECK_NEEDS := $(BUILD)/oldest/.checks $(LINK)
-TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/host/.done $(BUILD)/peers/.done \
+TEST_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/newest/.done $(BUILD)/platform/.done $(BUILD)/host/.done $(BUILD)/peers/.done \
 	$(BUILD)/judges/nova/.done $(BUILD)/judges/heat-agents/.done \
 	$(call programs,kubernetes-1_29 kubernetes-1_25 clients openshift python-host)
 
 # What one feature's tests need beyond that.
 include $(wildcard $(PINS)/*.mk)
 
-.PHONY: demo test quick setup lint ansible-lint docs-lint sanity pytest-oldest pytest-newest molecule bench clean
+.PHONY: demo test quick setup lint ansible-lint docs-lint sanity pytest-oldest pytest-newest pytest-platform molecule bench clean
 
 demo: $(DEMO_NEEDS)
 	@$(OLDEST)/python -m tests.demo
@@ -31,7 +32,7 @@ demo: $(DEMO_NEEDS)
 # Many tests wait for a server, so the other checks run beside the longest one.
 test:
 	$(MAKE) --jobs=2 setup
-	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest
+	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest pytest-platform
 
 quick: lint $(TEST_NEEDS)
 	$(OLDEST)/pytest tests/unit
@@ -58,6 +59,10 @@ pytest-oldest: $(TEST_NEEDS)
 pytest-newest: $(TEST_NEEDS)
 	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once"
 
+# On ansible-core 2.16, the tests that tests/requirements/platform-tests.list names.
+pytest-platform: $(TEST_NEEDS)
+	$(PLATFORM)/pytest -n 2 -m "not once" $(shell cat $(PINS)/platform-tests.list)
+
 bench: $(TEST_NEEDS)
 	$(OLDEST)/python -m tests.benchmark $(ONLY)
 
@@ -79,6 +84,9 @@ $(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/pytest
 
 $(BUILD)/newest/.done: requirements.txt $(PINS)/newest.txt $(PINS)/pytest.txt | $(call programs,python-newest)
 	$(BUILD)/programs/python-newest/bin/python -m venv $(@D) && $(NEWEST)/python $(PIP) -r $(PINS)/newest.txt && touch $@
+
+$(BUILD)/platform/.done: requirements.txt $(PINS)/platform.txt $(PINS)/pytest.txt | $(call programs,python-oldest)
+	$(BUILD)/programs/python-oldest/bin/python -m venv $(@D) && $(PLATFORM)/python $(PIP) -r $(PINS)/platform.txt && touch $@
 
 $(BUILD)/host/.done: requirements.txt $(PINS)/host.txt | $(call programs,python-host)
 	$(BUILD)/programs/python-host/bin/python -m venv $(@D) && $(@D)/bin/python $(PIP) -r $(PINS)/host.txt && touch $@

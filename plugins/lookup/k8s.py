@@ -9,6 +9,7 @@ short_description: Read Kubernetes objects in an expression
 version_added: 0.1.0
 description:
   - Reads objects from the controller. A lookup sees neither a task's C(environment) nor C(module_defaults).
+    It warns when the task's C(environment) names another cluster than the one that it reads.
   - A kind that is ambiguous, unavailable or not served is an error.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -61,21 +62,25 @@ from typing import Any
 
 from ansible.errors import AnsibleLookupError
 
+from ..module_utils._base import controller
 from ..module_utils._base.errors import Failure
 from ..module_utils._tasks.k8s_lookup import MODULE
-from ..plugin_utils import in_process
+from ..plugin_utils import in_process, lookup_environment
 from ..plugin_utils.ansible_core import CoreLookup
 from ..plugin_utils.controller_files import ControllerFiles
+from ..plugin_utils.worker import Worker
 
 
 class LookupModule(CoreLookup):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
         if terms:
             raise AnsibleLookupError("The k8s lookup takes named options only, such as kind='Pod'.")
-        variables = variables or {}
-        files = ControllerFiles(self.playbook(variables))
+        playbook = self.playbook(variables or {})
         try:
-            result = in_process.run(MODULE, files.locate(in_process.plain(kwargs), MODULE.options))
+            arguments = ControllerFiles(playbook).locate(in_process.plain(kwargs), MODULE.options)
+            lookup_environment.warn_of_another_cluster(playbook, arguments)
+            with controller.serving(Worker(playbook, {})):
+                result = in_process.run(MODULE, arguments)
         except Failure as failure:
             raise AnsibleLookupError(failure.message) from None
         if result.get("failed"):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 from typing import Any, ClassVar
 
-from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 
-from ..module_utils._ansible.task import Module
+from ..module_utils._ansible.module import HostModule
+from ..module_utils._base import controller
 from ..module_utils._base.data import Json
 from ..module_utils._base.errors import Failure
 from . import in_process
 from .ansible_core import CoreAction
 from .controller_files import ControllerFiles
+from .worker import Worker, is_switched_on
 
 _SWITCH = "kindred_cluster_in_process"
 # These change what a new interpreter would load, which this one cannot imitate.
@@ -46,16 +48,21 @@ class Action(CoreAction):
 class ClusterAction(Action):
     """Runs its `module` in this process where it can."""
 
-    module: ClassVar[Module]
+    module: ClassVar[HostModule]
 
     def act(self) -> Json:
         environment = self.environment()
-        arguments = self.prepare(in_process.plain(self.arguments), environment)
-        if not self._can_run_here(environment):
-            return self.run_module(self.module.name, arguments)
-        Display().vvv(f"{self.module.name} runs in-process", host=self.host)
-        with in_process.as_in_a_module(environment, self.playbook.folder):
-            return in_process.run(self.module, arguments, self.check_mode, self.diff_mode)
+        # A retried task waits for the cluster to change, so it reads the kinds anew each time.
+        with controller.serving(Worker(self.playbook, environment, shares_kinds=not self.is_retried)):
+            arguments = self.prepare(in_process.plain(self.arguments), environment)
+            obstacle = self._obstacle(environment)
+            if not obstacle:
+                result = self._run_here(arguments, environment)
+                if not in_process.lacks_a_package(result) or self.chosen_interpreter():
+                    return result
+                obstacle = "the controller's Python lacks a package that it needs"
+        Display().v(f"{self.module.name} runs as a module, which is slower, because {obstacle}", host=self.host)
+        return self.run_module(self.module.name, arguments)
 
     def prepare(self, arguments: Json, environment: Json) -> Json:
         """The arguments, with the work done that only the controller can do. May raise a Failure."""
@@ -63,24 +70,38 @@ class ClusterAction(Action):
             arguments = self.files.render_templates(arguments)
         return self.files.locate(arguments, self.module.options) if self.is_local else arguments
 
-    def _can_run_here(self, environment: Json) -> bool:
-        """Whether nobody could tell this process from the module's."""
-        default = environment.get(_SWITCH.upper(), os.environ.get(_SWITCH.upper(), True))
-        return (
-            boolean(self.playbook.evaluate(self.playbook.variables.get(_SWITCH, default)), strict=False)
-            and self.is_local
-            and sys.platform != "darwin"  # Its system libraries are not safe to use after a fork.
-            and not self.becomes
-            and not self.is_async
-            and not any(str(name).startswith(_INTERPRETER_VARIABLES) for name in environment)
-            and _is_this_interpreter(self.interpreter())
-        )
+    def _run_here(self, arguments: Json, environment: Json) -> Json:
+        Display().vvv(f"{self.module.name} runs in-process", host=self.host)
+        with in_process.as_in_a_module(environment, self.playbook.folder):
+            return in_process.run(
+                self.module, arguments, self.check_mode, self.diff_mode, warn=self.warn, no_log=self.no_log
+            )
+
+    def _obstacle(self, environment: Json) -> str | None:
+        """Why this process cannot take the module's place."""
+        if not self.is_local:
+            return "its connection is not local"
+        interpreter = self.chosen_interpreter()
+        variables = [str(name) for name in environment if str(name).startswith(_INTERPRETER_VARIABLES)]
+        obstacles = {
+            f"{_SWITCH} is false": not is_switched_on(_SWITCH, self.playbook, environment),
+            "the system libraries of macOS are not safe to use after a fork": sys.platform == "darwin",
+            "it uses become": self.becomes,
+            "it uses async": self.is_async,
+            f"its environment sets {', '.join(variables)}": variables,
+            f"the interpreter is set to {interpreter}, and the controller's is {sys.executable}": (
+                interpreter and not _is_this_interpreter(interpreter, environment)
+            ),
+        }
+        return next((words for words, applies in obstacles.items() if applies), None)
 
 
-def _is_this_interpreter(path: str) -> bool:
+def _is_this_interpreter(command: str, environment: Json) -> bool:
     """The folder counts too: every virtual environment's python links to the same program."""
 
     def identity(program: str) -> Any:
         return os.path.realpath(os.path.dirname(program)), os.path.realpath(program)
 
+    name = command.removeprefix("/usr/bin/env ")
+    path = name if os.sep in name else shutil.which(name, path=environment.get("PATH")) or ""
     return os.path.isabs(path) and identity(path) == identity(sys.executable)

@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 import importlib.util
+import re
+import secrets
 from collections.abc import Callable
 from typing import Any
 
-from ansible import constants
+from ansible import constants, template
 from ansible.errors import AnsibleError
 from ansible.module_utils.common import parameters
 from ansible.plugins.action import ActionBase
 from ansible.plugins.lookup import LookupBase
-from ansible.template import trust_as_template
+from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.display import Display
 
 from ..module_utils._base.data import Json
 
 # Newer versions mask no_log values themselves, wherever they are printed.
 _MASKS_SECRETS = importlib.util.find_spec("ansible.module_utils.secrets") is not None
+# From 2.19 only text that is marked as trusted is a template. Before, all text is but what is marked as unsafe, and
+# Ansible itself marks the results of actions and lookups so.
+_HAS_TRUST = hasattr(template, "trust_as_template")
+_ONE_EXPRESSION = re.compile(r"\{\{((?!\{\{).)*\}\}\s*", re.DOTALL)
+
+
+def collection_paths() -> list[str]:
+    """Where this run looks for collections, in order."""
+    return [str(path) for path in AnsibleCollectionConfig.collection_paths]
+
+
+def unshown_warnings(validation: Any) -> list[str]:
+    """Before 2.19, the warnings of an argument spec's validation reach nobody on the controller."""
+    found = [] if _HAS_TRUST else validation._warnings
+    return [f"Both option {one['option']} and its alias {one['alias']} are set." for one in found]
 
 
 def no_log_masker(validation: Any) -> Callable[[Any], Any] | None:
@@ -32,6 +50,8 @@ class Playbook:
         self.search_path = list(search_path)
         self.folder: str = loader.get_basedir()
         self.variables = variables
+        # What `omit` is in a template. From 2.19 it is no text, and would leave its key behind with a null.
+        self.omit_marker = f"__omit_place_holder__{secrets.token_hex(20)}" if _HAS_TRUST else str(variables.get("omit"))
         self._loader = loader
         self._templar = templar
 
@@ -49,8 +69,14 @@ class Playbook:
         return self._templar.template(value)
 
     def render(self, source: str, folders: list[str], variables: Json, overrides: Json) -> Any:
-        templar = self._templar.copy_with_new_env(searchpath=folders, available_variables=variables)
-        return templar.template(trust_as_template(source), escape_backslashes=False, overrides=overrides)
+        settings = {"searchpath": folders, "available_variables": {**variables, "omit": self.omit_marker}}
+        if _HAS_TRUST:
+            templar = self._templar.copy_with_new_env(**settings)
+            return templar.template(template.trust_as_template(source), escape_backslashes=False, overrides=overrides)
+        # Whatever jinja2_native says, only a template that is one expression may give other than text.
+        templar = self._templar.copy_with_new_env(environment_class=template.AnsibleEnvironment, **settings)
+        is_data = bool(_ONE_EXPRESSION.fullmatch(source))
+        return templar.template(source, escape_backslashes=False, overrides=overrides, convert_data=is_data)
 
 
 class CoreLookup(LookupBase):
@@ -70,8 +96,11 @@ class CoreAction(ActionBase):
         self.is_local = str(self._connection.transport).rpartition(".")[2] == "local"
         self.no_log = bool(self._task.no_log)
         self.host = self._play_context.remote_addr
+        self.is_retried = bool(self._task.until or self._task.retries)
+        self._unshown: list[str] = []
         try:
-            return {**super().run(tmp, task_vars), **self.outcome()}
+            result = {**super().run(tmp, task_vars), **self.outcome()}
+            return {**result, "warnings": [*result.get("warnings", ()), *self._unshown]} if self._unshown else result
         finally:
             if not self._wraps_async:
                 self._remove_tmp_path(self._connection._shell.tmpdir)
@@ -79,23 +108,28 @@ class CoreAction(ActionBase):
     def outcome(self) -> Json:
         raise NotImplementedError
 
+    def warn(self, message: str) -> None:
+        """Warn as a module does. Before 2.19, a warning belongs to its task only if it is in the result."""
+        if _HAS_TRUST:
+            Display().warning(message)
+        else:
+            self._unshown.append(message)
+
     def environment(self) -> Json:
         """The task's `environment` keyword."""
         variables: Json = {}
         self._compute_environment_string(variables)
         return variables
 
-    def interpreter(self) -> str:
-        """The interpreter that the module would get; empty while it is still to be discovered."""
+    def chosen_interpreter(self) -> str | None:
+        """The interpreter that the user set for the module's host; None where Ansible would discover one."""
         variables = self.playbook.variables
         if self._task.delegate_to:
             variables = variables.get("ansible_delegated_vars", {}).get(self._task.delegate_to, {})
         configured = str(
             self.playbook.evaluate(constants.config.get_config_value("INTERPRETER_PYTHON", variables=variables))
         )
-        if configured.startswith("auto"):
-            return str(variables.get("ansible_facts", {}).get("discovered_interpreter_python", ""))
-        return configured
+        return None if configured.startswith("auto") else configured
 
     def run_module(self, name: str, arguments: Json) -> Json:
         result: Json = self._execute_module(

@@ -14,7 +14,9 @@ from ..module_utils._base import documents
 from ..module_utils._base.data import Json, without
 from ..module_utils._base.errors import Failure
 from ..module_utils._base.files import read_file
+from ..module_utils._base.tls import is_pem
 from ..module_utils._client import kubeconfig
+from . import omitted
 from .ansible_core import Playbook
 from .in_process import plain
 
@@ -47,8 +49,10 @@ class ControllerFiles:
         located = dict(arguments)
         for option in ("src", "kubeconfig", "parameter_file", *_CERTIFICATE_OPTIONS):
             name = arguments.get(option)
-            if name and isinstance(name, str) and not name.startswith(URL_SCHEMES) and "\n" not in name:
+            if name and isinstance(name, str) and not name.startswith(URL_SCHEMES) and not is_pem(name):
                 located[option] = self.find("files", name) or name
+            if option in _CERTIFICATE_OPTIONS and (content := self._decrypted(located.get(option))):
+                located[option] = content.decode(errors="replace")
         if content := self._decrypted(located.get("kubeconfig")):
             located["kubeconfig"] = kubeconfig.parse(content, located["kubeconfig"])
         if content := self._decrypted(path := located.get("parameter_file")):
@@ -101,7 +105,8 @@ class ControllerFiles:
         except (AnsibleError, TypeError, ValueError) as error:
             raise Failure(f"Cannot render the template {path}: {error}") from None
         # A template that is one expression gives that expression's value.
-        return {TEXT_OF_FILE: path, "text": text if isinstance(text, str) else json.dumps(plain(text))}
+        text = plain(text) if isinstance(text, str) else json.dumps(plain(text))
+        return {TEXT_OF_FILE: path, "text": omitted.dropped(text, self._playbook.omit_marker, path)}
 
     def _decrypted(self, path: Any) -> bytes | None:
         """The content of a vaulted file; None for any other."""

@@ -6,18 +6,18 @@ import contextlib
 import datetime
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common.arg_spec import ModuleArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 from ansible.utils.display import Display
 
-from ..module_utils._ansible.module import execute
-from ..module_utils._ansible.task import Module, Task
+from ..module_utils._ansible.module import HostModule, execute
 from ..module_utils._base import progress
 from ..module_utils._base.data import Json
-from .ansible_core import no_log_masker
+from .ansible_core import no_log_masker, unshown_warnings
 
 
 def plain(value: Any) -> Any:
@@ -54,22 +54,42 @@ def as_in_a_module(environment: Json, folder: str) -> Iterator[None]:
                 os.environ[name] = value
 
 
-def run(module: Module, arguments: Json, check_mode: bool = False, diff_mode: bool = False) -> Json:
+def lacks_a_package(result: Json) -> bool:
+    """Whether the task failed for want of a Python package before it changed anything."""
+    opening = missing_required_lib("?").partition("?")[0]
+    return bool(result.get("failed")) and not result["changed"] and opening in str(result.get("msg"))
+
+
+def run(
+    module: HostModule,
+    arguments: Json,
+    check_mode: bool = False,
+    diff_mode: bool = False,
+    *,
+    warn: Callable[[str], None] | None = None,
+    no_log: bool = False,
+) -> Json:
     validation = ModuleArgumentSpecValidator(module.options, **module.rules).validate(arguments)
-    warnings: list[str] = []
+    warnings = unshown_warnings(validation)
     if validation.error_messages:
         message = validation.errors.msg
         if isinstance(validation.errors[0], UnsupportedError):
             message = f"Unsupported parameters for (kindred.cluster.{module.name}) module: {message}"
         result = {"changed": False, "failed": True, "msg": message}
     else:
-        task = Task(validation.validated_parameters, check_mode, diff_mode)
-        with progress.reported_to(lambda text: Display().display(task.redactor.scrub(text), stderr=True)):
-            result, warnings = execute(module, task), task.warnings
+        task = module.task_type(validation.validated_parameters, check_mode, diff_mode)
+
+        def report(text: str) -> None:
+            if not no_log:
+                Display().display(task.redactor.scrub(text), stderr=True)
+
+        with progress.reported_to(report):
+            result = execute(module, task)
+        warnings += task.warnings
     if mask := no_log_masker(validation):
         flags = {key: value for key, value in result.items() if value is None or isinstance(value, bool)}
         masked, warnings = mask([result, warnings])
         result = {**masked, **flags}
     for warning in warnings:
-        Display().warning(warning)
+        (warn or Display().warning)(warning)
     return result

@@ -14,10 +14,14 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "record"
 
     def _record(self, result, **state):
-        values = json.loads(self._dump_results(result.result, keep_invocation=True, serialize=True))
-        values["diff"] = result.result.get("diff")
-        values["warnings"] = [warning.event.msg for warning in result.warnings or ()]
-        entry = {"task": result.task.name, "host": result.host.name, "result": {"changed": False, **values, **state}}
+        if hasattr(result, "warnings"):
+            values = json.loads(self._dump_results(result.result, keep_invocation=True, serialize=True))
+            values.update(diff=result.result.get("diff"), warnings=[one.event.msg for one in result.warnings or ()])
+        else:  # Before ansible-core 2.19.
+            values = json.loads(self._dump_results(result._result, keep_invocation=True))
+            values.update(diff=result._result.get("diff"), warnings=list(result._result.get("warnings", ())))
+        task, host = (result.task, result.host) if hasattr(result, "task") else (result._task, result._host)
+        entry = {"task": task.name, "host": host.name, "result": {"changed": False, **values, **state}}
         with open(os.environ["KINDRED_TEST_RECORD"], "a", encoding="utf-8") as record:
             record.write(json.dumps(entry, default=str) + "\n")
 
