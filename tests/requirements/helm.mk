@@ -1,1 +1,1 @@
-TEST_NEEDS += $(call programs,helm-3 helm-4)
+TEST_NEEDS += $(call programs,helm-3 helm-4 crane)
