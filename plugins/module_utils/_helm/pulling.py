@@ -79,7 +79,7 @@ def _unpack(helm: Helm, chart: Chart, old: Chart | None, path: str, force: bool,
     if is_in_the_way and not force and not (old and old.name == chart.name):
         raise Failure(f"{path} is there, and is not the chart {chart.name}. Move it away, or set force to replace it.")
     scratch = helm.folder()
-    _extract(chart.path, scratch)
+    extract(chart.path, scratch)
     if (
         os.path.isdir(path)
         and placing.files_in(path) == placing.files_in(scratch)
@@ -91,7 +91,7 @@ def _unpack(helm: Helm, chart: Chart, old: Chart | None, path: str, force: bool,
     return True
 
 
-def _extract(path: str, folder: str) -> None:
+def extract(path: str, folder: str) -> None:
     """Plain files only, and all inside `folder`, as helm unpacks a chart."""
     with tarfile.open(path) as archive:
         for member in archive:

@@ -1,0 +1,32 @@
+"""An unchanged Helm release, beside kubernetes.core's helm module."""
+
+from __future__ import annotations
+
+from tests.benchmark.cluster_cases import OURS, THEIRS
+from tests.support.judges.helm import SETTINGS, Helm, write_chart
+from tests.support.stand_ins.chart_servers import ChartRepository
+
+TASKS = 5
+
+
+def helm_release(bench):
+    helm = Helm("helm-4", bench.folder / "helm", bench.plane.kubeconfig)
+    templates = {f"templates/{number}.yaml": SETTINGS.replace("name: ", f"name: n{number}-") for number in range(20)}
+    chart = write_chart(bench.folder / "shop", templates)
+
+    def per_task(collection, source):
+        place = {"name": "web", "namespace": bench.namespace(), "binary_path": str(helm.program)}
+        task = {f"{collection}.helm": {**place, **source, "values": {"greeting": "hi"}}, "environment": helm.variables}
+        bench.playbook([task], rounds=1)
+        return f"{bench.playbook([task] * TASKS).seconds / TASKS:.3f} s"
+
+    with ChartRepository(bench.folder / "repository") as repository:
+        repository.publish(helm, chart)
+        for place, source in {
+            "a folder": {"chart_ref": chart},
+            "a repository": {"chart_ref": "shop", "chart_repo_url": repository.url, "chart_version": "1.0.0"},
+        }.items():
+            yield f"an unchanged Helm release from {place}", per_task(OURS, source), per_task(THEIRS, source), ""
+
+
+CASES = {"helm": helm_release}
