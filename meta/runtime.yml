@@ -8,6 +8,8 @@ action_groups:
     - helm_plugin_info
     - helm_repository
   k8s:
+    - helm
+    - helm_info
     - k8s
     - k8s_bundle
     - k8s_cluster_info

@@ -18,7 +18,7 @@ def version(request):
 @pytest.fixture
 def helm(version, tmp_path, monkeypatch, request):
     """A helm with folders of its own, which is also that of the modules called in this process."""
-    needs_cluster = "cluster" in request.fixturenames
+    needs_cluster = "namespace" in request.fixturenames
     made = Helm(version, tmp_path / "helm", request.getfixturevalue("cluster").kubeconfig if needs_cluster else None)
     for name, value in made.variables.items():
         monkeypatch.setenv(name, value)
