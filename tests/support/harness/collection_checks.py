@@ -1,4 +1,4 @@
-"""The checks that need a real copy of the collection: python -m tests.support.harness.collection_checks sanity|docs-lint."""
+"""What needs a real copy of the collection: python -m tests.support.harness.collection_checks sanity|docs-lint|docs."""
 
 from __future__ import annotations
 
@@ -59,14 +59,34 @@ def sanity(copy, *paths):
     return done.returncode or int("All targets skipped" in done.stdout)
 
 
-def docs_lint(copy):
-    command = [BIN / "antsibull-docs", "lint-collection-docs", "--plugin-docs", "--skip-rstcheck"]
+def _antsibull_docs(copy, *arguments):
     env = {**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(copy.parents[2]), "PATH": f"{BIN}:{os.environ['PATH']}"}
-    return subprocess.run([*command, "--validate-collection-refs=self", copy], env=env, check=False).returncode
+    return subprocess.run([BIN / "antsibull-docs", *arguments], env=env, check=False).returncode
+
+
+def docs_lint(copy):
+    options = ["--plugin-docs", "--skip-rstcheck", "--validate-collection-refs=self"]
+    return _antsibull_docs(copy, "lint-collection-docs", *options, copy)
+
+
+def docs(copy):
+    """Render the reference and the guides. The copy is Sphinx's source, so that the guides' relative links hold."""
+    reference, html = copy / "reference", BUILD / "html"
+    reference.mkdir(mode=0o700)
+    options = ["--use-current", "--squash-hierarchy", "--fail-on-error", "--dest-dir", reference]
+    if failed := _antsibull_docs(copy, "collection", *options, "kindred.cluster"):
+        return failed
+    shutil.copy(copy / "docs/docsite/index.rst", copy)
+    shutil.rmtree(html, ignore_errors=True)
+    options = ["--quiet", "--fail-on-warning", "--conf-dir", copy / "docs/docsite", "--doctree-dir", copy / ".doctrees"]
+    failed = subprocess.run([BIN / "sphinx-build", *options, copy, html], check=False).returncode
+    if not failed:
+        print(f"Open {html / 'index.html'}")
+    return failed
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         collection = Path(scratch, "ansible_collections/kindred/cluster")
         copy_collection(collection)
-        sys.exit({"sanity": sanity, "docs-lint": docs_lint}[sys.argv[1]](collection, *sys.argv[2:]))
+        sys.exit({"sanity": sanity, "docs-lint": docs_lint, "docs": docs}[sys.argv[1]](collection, *sys.argv[2:]))
