@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .module import HostModule, execute
+from . import payload
+
+if TYPE_CHECKING:
+    from .module import HostModule
+
+# Every module imports this file first.
+payload.compile_once()
 
 # A definition can hold a Secret and a kubeconfig a key, and no_log on either would mask much else.
 _NO_ARGUMENTS: dict[str, Any] = {"module_args": {}}
@@ -23,6 +29,8 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
 
 
 def run_as_module(module: HostModule) -> None:
+    from .module import execute
+
     ansible = _DiscreetModule(argument_spec=module.options, supports_check_mode=True, **module.rules)
     task = module.task_type(ansible.params, ansible.check_mode, ansible._diff)
     task.ansible = ansible
