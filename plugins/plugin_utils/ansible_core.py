@@ -31,6 +31,11 @@ def collection_paths() -> list[str]:
     return [str(path) for path in AnsibleCollectionConfig.collection_paths]
 
 
+def configured_collection_paths() -> list[str]:
+    """The part of those that ANSIBLE_COLLECTIONS_PATH or ansible.cfg sets."""
+    return [str(path) for path in constants.COLLECTIONS_PATHS]
+
+
 def unshown_warnings(validation: Any) -> list[str]:
     """Before 2.19, the warnings of an argument spec's validation reach nobody on the controller."""
     found = [] if _HAS_TRUST else validation._warnings

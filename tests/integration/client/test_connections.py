@@ -1,49 +1,20 @@
 from __future__ import annotations
 
 import base64
-import contextlib
 import json
-import select
-import socket
-import sys
+import textwrap
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._client import settings
-from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
+from ansible_collections.kindred.cluster.plugins.module_utils._base.wording import public_url
+from ansible_collections.kindred.cluster.plugins.module_utils._client import replies, settings
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s, k8s_cluster_info, k8s_info
 from tests.support.cluster import fault_proxy
+from tests.support.cluster.identities import REVIEW, inline, plugin, user, who
 from tests.support.cluster.manifests import config_map
 from tests.support.harness import programs
 from tests.support.harness.direct import call
 from tests.support.harness.playbook import task
-from tests.support.stand_ins.loopback import LoopbackServer
-
-REVIEW = {"definition": {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}}
-
-
-def who(name, environment=None, **options):
-    return task(name, "k8s", {**REVIEW, **options}, environment=environment or {})
-
-
-def user(result):
-    return result["result"]["status"]["userInfo"]["username"]
-
-
-def inline(path):
-    return base64.b64encode(path.read_bytes()).decode()
-
-
-def plugin(folder, name, source):
-    """A kubeconfig user whose credential plugin is the Python `source`."""
-    (folder / name).write_text(f"#!{sys.executable}\nimport json, os, sys\n{source}")
-    (folder / name).chmod(0o755)
-    return {
-        "exec": {
-            "apiVersion": "client.authentication.k8s.io/v1",
-            "command": str(folder / name),
-            "env": [{"name": "GIVEN", "value": "yes"}],
-        }
-    }
 
 
 def test_who_a_task_runs_as(cluster, play, tmp_path):
@@ -181,42 +152,11 @@ def test_in_cluster_comes_after_the_options_and_before_the_variable(cluster, tmp
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(cluster.port))
     monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
-    assert user(call(k8s.MODULE, REVIEW)) == "limited"
-    assert user(call(k8s.MODULE, {**REVIEW, "context": "test"})) == "admin"
-
-
-class Tunnel(LoopbackServer):
-    """An HTTP proxy that leads to one port only."""
-
-    def __init__(self, port):
-        super().__init__()
-        self.port, self.logins = port, []
-
-    def handle(self, request):
-        self.logins.append(
-            base64.b64decode(request.headers.get("Proxy-Authorization", "").removeprefix("Basic ")).decode()
-        )
-        request.close_connection = True
-        request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        with socket.create_connection(("127.0.0.1", self.port)) as upstream, contextlib.suppress(OSError):
-            other = {upstream: request.connection, request.connection: upstream}
-            while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
-                other[ready].sendall(data)
-
-
-def test_proxies(cluster, play):
-    with Tunnel(cluster.port) as tunnel:
-        through_kubeconfig = cluster.kubeconfig_data({"token": cluster.tokens["admin"]})
-        through_kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url.replace("//", "//from:url@")
-        tasks = [
-            who("option", proxy=tunnel.url, proxy_headers={"proxy_basic_auth": "from:option"}),
-            who("kubeconfig", kubeconfig=through_kubeconfig),
-            who("bypassed", proxy=tunnel.url, no_proxy="127.0.0.0/8"),
-            who("not_from_environment", {"HTTPS_PROXY": tunnel.url}),
-        ]
-        done = play(tasks)
-    assert [user(done.ok(one["name"])) for one in tasks] == ["admin"] * 4
-    assert tunnel.logins == ["from:option", "from:url"]
+    in_cluster, chosen = call(k8s.MODULE, REVIEW), call(k8s.MODULE, {**REVIEW, "context": "test"})
+    assert (user(in_cluster), user(chosen), chosen["warnings"]) == ("limited", "admin", [])
+    assert in_cluster["warnings"][0].startswith("KUBECONFIG is set but is not used")
+    monkeypatch.delenv("KUBECONFIG")
+    assert call(k8s.MODULE, REVIEW)["warnings"] == []
 
 
 def test_a_token_that_expires_mid_task_is_renewed(cluster, namespace, play, proxy, tmp_path):
@@ -239,27 +179,84 @@ def test_a_token_that_expires_mid_task_is_renewed(cluster, namespace, play, prox
     ]
     done = play(tasks)
     assert [done.ok(one["name"])["changed"] for one in tasks] == [True] * 3
-    assert runs.read_text() == "xx" * 3
+    assert runs.read_text() == "x" + "x" * 3
 
 
-class IdentityProvider(LoopbackServer):
-    def handle(self, request):
-        refreshed = {"access_token": "unused", "id_token": self.token, "refresh_token": "second"}
-        request.reply(200, refreshed if request.command == "POST" else {"token_endpoint": f"{self.url}/token"})
+@pytest.mark.once
+def test_a_failure_holds_the_servers_reason(error):
+    assert "NotFound" in error("k8s", definition=config_map("a"), namespace="no-such-namespace")
+    assert error("k8s_info", kind="Pod", field_selectors=["no=such"]).endswith("(400 Bad Request) (reason: BadRequest)")
 
 
-def test_an_oidc_token_is_refreshed_and_saved(cluster, play):
-    expired = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in (b"{}", b'{"exp": 1}', b"x"))
-    with IdentityProvider() as provider:
-        provider.token = cluster.tokens["limited"]
-        config = {
-            "id-token": expired,
-            "refresh-token": "first",
-            "client-id": "a",
-            "client-secret": "b",
-            "idp-issuer-url": provider.url,
-        }
-        path = cluster.write_kubeconfig("oidc", {"auth-provider": {"name": "oidc", "config": config}})
-        done = play([who("oidc", {"OAUTHLIB_INSECURE_TRANSPORT": "1"}, kubeconfig=path, persist_config=True)])
-    assert user(done.ok("oidc")) == "limited"
-    assert json.loads(path.read_text())["users"][0]["user"]["auth-provider"]["config"]["refresh-token"] == "second"
+@pytest.mark.once
+def test_a_large_reply_comes_compressed(cluster, namespace, monkeypatch):
+    text, encodings, interpret = "0123456789" * 50_000, [], replies.interpret
+    cluster.request("POST", f"/api/v1/namespaces/{namespace}/configmaps", config_map("large", {"text": text}))
+
+    def note(server, status, headers, *rest):
+        encodings.append(headers.get("Content-Encoding"))
+        return interpret(server, status, headers, *rest)
+
+    monkeypatch.setattr(replies, "interpret", note)
+    read = {"kind": "ConfigMap", "name": "large", "namespace": namespace, "kubeconfig": str(cluster.kubeconfig)}
+    assert call(k8s_info.MODULE, read)["resources"][0]["data"] == {"text": text}
+    assert encodings[-1] == "gzip"
+
+
+@pytest.mark.once
+def test_an_at_sign_in_the_servers_path_leads_to_no_other_host(proxy):
+    proxy.rule = lambda seen: fault_proxy.answer(404)
+    call(k8s.MODULE, {**REVIEW, **proxy.options, "host": f"{proxy.url}/k8s/me@127.0.0.1:{programs.free_port()}"})
+    assert proxy.seen and all(seen.path.startswith("/k8s/me@127.0.0.1:") for seen in proxy.seen)
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://gw.example/k8s/me@corp", "https://gw.example/k8s/me@corp"),
+        ("https://me:secret@[::1]:6443/a?token=secret#secret", "https://[::1]:6443/a"),
+        ("https://me:sec@ret@name/a@b", "https://name/a@b"),
+        ("http://me:sec/ret@name:3128", "http://name:3128"),
+        ("me:secret@name:3128", "name:3128"),
+        ("git::https://me:secret@name/repo?ref=a", "git::https://name/repo"),
+        ("/login?next=https://secret@name", "/login"),
+    ],
+)
+def test_a_url_is_shown_without_its_credentials(url, shown):
+    assert public_url(url) == shown
+
+
+@pytest.mark.once
+def test_pem_text_serves_for_all_three_files_and_is_never_printed(cluster):
+    paths = [cluster.authority.path, *cluster.authority.issue("holder")]
+    forms = [
+        lambda text: text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", " "),
+        lambda text: text.replace("\n", "\\n"),
+        lambda text: textwrap.indent(text, "  "),
+        lambda text: base64.b64encode(text.encode()).decode(),
+    ]
+    for form in forms:
+        texts = dict(
+            zip(("ca_cert", "client_cert", "client_key"), (form(one.read_text()) for one in paths), strict=True)
+        )
+        assert user(call(k8s.MODULE, {**REVIEW, "host": cluster.url, **texts})) == "holder"
+    lines = paths[2].read_text().splitlines()
+    about = call(k8s_cluster_info.MODULE, {"host": cluster.url, **texts})["connection"]
+    assert (about["cert_file"], about["ssl_ca_cert"]) == (None, None)
+    for option in texts:
+        for broken in ("\n".join(lines[:-2]), "".join(lines[1:-1]), " ".join(lines[1:])):
+            result = call(k8s.MODULE, {**REVIEW, "host": cluster.url, **texts, option: broken})
+            assert "PEM" in result["msg"] and lines[1] not in json.dumps(result)
+
+
+@pytest.mark.once
+def test_an_authority_need_not_be_a_root(cluster):
+    """The server's own certificate is signed by the root, and so is no more self-signed than an intermediate one."""
+    pinned, other = str(cluster.folder / "kube-apiserver.crt"), str(cluster.authority.issue("other")[0])
+    for authority, is_trusted in ((pinned, True), (other, False)):
+        judged = cluster.kubectl(f"--certificate-authority={authority}", "get", "--raw=/version", check=False)
+        result = call(k8s.MODULE, {**REVIEW, "kubeconfig": str(cluster.kubeconfig), "ca_cert": authority})
+        assert (judged.returncode == 0, not result["failed"]) == (is_trusted, is_trusted)

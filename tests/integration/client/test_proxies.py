@@ -1,0 +1,132 @@
+from __future__ import annotations
+
+import contextlib
+import socket
+
+import pytest
+
+from ansible_collections.kindred.cluster.plugins.module_utils._client import proxies, transport
+from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
+from tests.support.cluster.identities import REVIEW, user, who
+from tests.support.harness import programs
+from tests.support.harness.direct import call
+from tests.support.stand_ins.proxies import Socks, Tunnel
+
+pytestmark = pytest.mark.once
+
+# The system reads this as 127.0.0.1 with no look-up, while the proxy rules, like kubectl's, take it for a name.
+FAR = "127.1"
+
+
+@pytest.fixture(autouse=True)
+def no_proxy_of_the_callers(monkeypatch):
+    for name in ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.lower(), raising=False)
+
+
+def at(cluster, port, host=FAR):
+    config = cluster.kubeconfig_data({"token": cluster.tokens["admin"]}, f"https://{host}:{port}")
+    config["clusters"][0]["cluster"]["tls-server-name"] = "localhost"
+    return config
+
+
+def test_a_named_proxy(cluster, play):
+    with Tunnel(cluster.port) as tunnel:
+        through_kubeconfig = cluster.kubeconfig_data({"token": cluster.tokens["admin"]})
+        through_kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url.replace("//", "//from:u%72/l@")
+        tasks = [
+            who("option", proxy=tunnel.url, proxy_headers={"proxy_basic_auth": "from:option"}),
+            who("kubeconfig", kubeconfig=through_kubeconfig),
+            who("bypassed", proxy=tunnel.url, no_proxy="127.0.0.0/8"),
+            who("loopback", {"HTTPS_PROXY": tunnel.url}, proxy="env"),
+        ]
+        done = play(tasks)
+    assert [user(done.ok(one["name"])) for one in tasks] == ["admin"] * 4
+    assert tunnel.logins == ["from:option", "from:ur/l"]
+
+
+def test_the_proxy_of_the_environment_comes_second(cluster, play, adapter):
+    closed = programs.free_port()
+    with Tunnel(cluster.port) as tunnel:
+
+        def through(login, **more):
+            return {"HTTPS_PROXY": tunnel.url.replace("//", f"//{login}:hunter2@"), **more}
+
+        dead = {"https_proxy": f"me:hunter2@127.0.0.1:{programs.free_port()}"}
+        tasks = [
+            who("direct", through("direct"), kubeconfig=at(cluster, cluster.port)),
+            who("at_once", through("at_once"), kubeconfig=at(cluster, cluster.port), proxy="env"),
+            who("fallback", through("fallback"), kubeconfig=at(cluster, closed)),
+            who("exempt", through("exempt", NO_PROXY=f"a.example, {FAR}"), kubeconfig=at(cluster, closed)),
+            who("neither", dead, kubeconfig=at(cluster, closed)),
+        ]
+        done = play(tasks, adapter=adapter)
+    assert [user(done.ok(name)) for name in ("direct", "at_once", "fallback")] == ["admin"] * 3
+    assert tunnel.logins == ["at_once:hunter2", "fallback:hunter2"]
+    assert "Connection refused" in done.error("exempt")
+    assert "No direct connection could be made, so the environment's proxy http://127.0.0.1:" in done.error("neither")
+    assert "hunter2" not in done.output
+
+
+@contextlib.contextmanager
+def silent_port():
+    """A port that drops new connections, as a firewall does: its queue is full."""
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as server, socket.create_connection(server.getsockname()):
+        yield server.getsockname()[1]
+
+
+def test_a_firewall_that_drops_packets(cluster, monkeypatch):
+    monkeypatch.setattr(transport, "SECONDS_FOR_A_DIRECT_CONNECTION", 0.3)
+    with silent_port() as port, Tunnel(cluster.port) as tunnel:
+        monkeypatch.setenv("HTTPS_PROXY", tunnel.url)
+        assert user(call(k8s.MODULE, {**REVIEW, "kubeconfig": at(cluster, port)})) == "admin"
+    assert tunnel.asked == [f"{FAR}:{port}"]
+
+
+def test_a_run_tries_the_direct_way_once(cluster, play):
+    """The port opens after the first task. A second try of it would connect, and then get no answer."""
+    with socket.socket() as late, Tunnel(cluster.port) as tunnel:
+        late.bind(("127.0.0.1", 0))
+        relay = tunnel.handle
+        tunnel.handle = lambda request: (late.listen(), relay(request))
+        options = {"kubeconfig": at(cluster, late.getsockname()[1]), "request_timeout": 20}
+        done = play([who(name, {"HTTPS_PROXY": tunnel.url}, **options) for name in ("first", "second")])
+    assert [user(done.ok(name)) for name in ("first", "second")] == ["admin"] * 2
+
+
+def test_socks(cluster, play):
+    has_pysocks = programs.installed(programs.BUILD / "platform/bin/python")
+    with Socks(cluster.port) as socks:
+        options = {"kubeconfig": at(cluster, cluster.port, "localhost"), "proxy": socks.url}
+        done = play(
+            [{**who("with", **options), "vars": {"ansible_python_interpreter": has_pysocks}}, who("without", **options)]
+        )
+    assert (user(done.ok("with")), socks.asked) == ("admin", ["localhost"])
+    assert "Failed to import the required Python library (PySocks)" in done.error("without")
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "server", "is_exempt"),
+    [
+        ("example.com", "example.com", True),
+        ("example.com", "api.EXAMPLE.com:6443", True),
+        ("example.com", "notexample.com", False),
+        (".example.com", "example.com", False),
+        ("*.example.com", "api.example.com", True),
+        ("example.com:6443", "api.example.com:6443", True),
+        ("example.com:6443", "api.example.com", False),
+        ("a.example, 10.0.0.0/8", "10.1.2.3:6443", True),
+        ("10.0.0.0/8,2.3", "11.1.2.3", False),
+        ("fd00::/8", "[fd00::1]:6443", True),
+        ("[fd00::1]:443", "[fd00::1]", True),
+        ("*", "example.com", True),
+        ("", "localhost:6443", True),
+        ("", "[::1]", True),
+        (",,", "example.com", False),
+    ],
+)
+def test_no_proxy(monkeypatch, no_proxy, server, is_exempt):
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", no_proxy)
+    assert (proxies.choose(f"https://{server}", None, None, None) is None) == is_exempt

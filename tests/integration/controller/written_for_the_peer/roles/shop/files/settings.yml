@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: from-file
+data:
+  text: "{{ 6 * 7 }}"
