@@ -117,7 +117,7 @@ class Transport:
         """Turn the errors of urllib3 and of sockets into Failures."""
         try:
             yield
-        except (urllib3.exceptions.HTTPError, OSError) as error:
+        except (urllib3.exceptions.HTTPError, urllib3.util.ssl_match_hostname.CertificateError, OSError) as error:
             failure = replies.transport_failure(self.server, error, timeout)
             if (proxy := self._way and self._way[0]) and proxy.is_fallback:
                 failure.message += (

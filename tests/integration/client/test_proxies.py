@@ -5,7 +5,9 @@ import socket
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._client import proxies, transport
+from ansible_collections.kindred.cluster.plugins.module_utils._client.settings import Connection
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
 from tests.support.cluster.identities import REVIEW, user, who
 from tests.support.harness import programs
@@ -46,7 +48,7 @@ def test_a_named_proxy(cluster, play):
     assert tunnel.logins == ["from:option", "from:ur/l"]
 
 
-def test_the_proxy_of_the_environment_comes_second(cluster, play, adapter):
+def test_the_proxy_of_the_environment_comes_second(cluster, play):
     closed = programs.free_port()
     with Tunnel(cluster.port) as tunnel:
 
@@ -61,7 +63,7 @@ def test_the_proxy_of_the_environment_comes_second(cluster, play, adapter):
             who("exempt", through("exempt", NO_PROXY=f"a.example, {FAR}"), kubeconfig=at(cluster, closed)),
             who("neither", dead, kubeconfig=at(cluster, closed)),
         ]
-        done = play(tasks, adapter=adapter)
+        done = play(tasks)
     assert [user(done.ok(name)) for name in ("direct", "at_once", "fallback")] == ["admin"] * 3
     assert tunnel.logins == ["at_once:hunter2", "fallback:hunter2"]
     assert "Connection refused" in done.error("exempt")
@@ -130,3 +132,20 @@ def test_no_proxy(monkeypatch, no_proxy, server, is_exempt):
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:1")
     monkeypatch.setenv("no_proxy", no_proxy)
     assert (proxies.choose(f"https://{server}", None, None, None) is None) == is_exempt
+
+
+def test_a_socket_for_a_stream_takes_the_same_way_and_checks_the_name(cluster):
+    with Tunnel(cluster.port) as tunnel:
+
+        def open_socket(name):
+            tls = transport.Tls(authority=cluster.authority.path.read_bytes(), server_name=name)
+            way = transport.Transport.to(cluster.url, tls, tunnel.url, Connection())
+            with way.worded(60):
+                return way.open_socket(60)
+
+        with open_socket("localhost") as opened:
+            opened.sendall(b"GET /readyz HTTP/1.0\r\n\r\n")
+            assert opened.recv(12) == b"HTTP/1.0 200"
+        with pytest.raises(Failure, match="certificate verify failed"):
+            open_socket("other.example.com")
+    assert len(tunnel.asked) == 2
