@@ -35,15 +35,17 @@ options:
     description: The password for HTTP basic authentication. Falls back on E(K8S_AUTH_PASSWORD).
     type: str
   client_cert:
-    description: The path of a PEM client certificate. Falls back on E(K8S_AUTH_CERT_FILE).
+    description: A client certificate, as the path of a PEM file or as PEM text. Falls back on E(K8S_AUTH_CERT_FILE).
     type: path
     aliases: [cert_file]
   client_key:
-    description: The path of the PEM key of O(client_cert). Falls back on E(K8S_AUTH_KEY_FILE).
+    description: The key of O(client_cert), as the path of a PEM file or as PEM text. Falls back on E(K8S_AUTH_KEY_FILE).
     type: path
     aliases: [key_file]
   ca_cert:
-    description: The path of the PEM certificates that the server's is checked against. Falls back on E(K8S_AUTH_SSL_CA_CERT).
+    description:
+      - The certificates that the server's is checked against, as the path of a PEM file or as PEM text. None needs to be a root.
+      - Falls back on E(K8S_AUTH_SSL_CA_CERT).
     type: path
     aliases: [ssl_ca_cert]
   validate_certs:
@@ -52,8 +54,10 @@ options:
     aliases: [verify_ssl]
   proxy:
     description:
-      - The URL of an HTTP proxy. Falls back on E(K8S_AUTH_PROXY), then on the kubeconfig's C(proxy-url).
-      - E(HTTPS_PROXY) and its kin are not used.
+      - The URL of an HTTP or SOCKS proxy, or V(env) for the one in E(HTTPS_PROXY). SOCKS needs the Python package PySocks.
+      - Falls back on E(K8S_AUTH_PROXY), then on the kubeconfig's C(proxy-url).
+      - With none of these, the server is reached directly. If no connection can be made within three seconds, E(HTTPS_PROXY) is used,
+        unless the server is on loopback or in E(NO_PROXY).
     type: str
   no_proxy:
     description: Hosts, domains and address ranges to reach without the proxy, joined by commas. Falls back on E(K8S_AUTH_NO_PROXY).
@@ -72,7 +76,11 @@ options:
         description: The User-Agent header. Falls back on E(K8S_AUTH_PROXY_HEADERS_USER_AGENT).
         type: str
   persist_config:
-    description: Whether a token that an C(auth-provider) refreshed is saved in the kubeconfig file. Falls back on E(K8S_AUTH_PERSIST_CONFIG).
+    description:
+      - Whether tokens that an C(auth-provider) refreshed are saved in the kubeconfig file.
+      - Those of C(oidc) are saved unless this is V(false), because the issuer may not accept the old refresh token again.
+        Those of other providers are saved only if this is V(true).
+      - Falls back on E(K8S_AUTH_PERSIST_CONFIG).
     type: bool
   impersonate_user:
     description: The user to act as. Falls back on E(K8S_AUTH_IMPERSONATE_USER), then on the kubeconfig user's C(as).

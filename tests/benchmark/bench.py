@@ -57,13 +57,15 @@ class Bench:
         path.write_text(yaml.safe_dump_all(bodies))
         return str(path)
 
-    def playbook(self, tasks, kubeconfig=None, rounds=ROUNDS, in_process=True):
-        """The cost of `tasks`. The time is without that of a playbook that does nothing."""
+    def playbook(self, tasks, kubeconfig=None, rounds=ROUNDS, in_process=True, arguments=(), **variables):
+        """The cost of `tasks`. The time is without that of a playbook that does nothing.
+
+        `arguments` and `variables` go to ansible-playbook and its environment.
+        """
         path = self.folder / "playbook.yml"
         path.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
-        cost = self._measure(
-            [BIN / "ansible-playbook", path], kubeconfig, rounds, KINDRED_CLUSTER_IN_PROCESS=str(in_process)
-        )
+        command = [BIN / "ansible-playbook", path, *arguments]
+        cost = self._measure(command, kubeconfig, rounds, KINDRED_CLUSTER_IN_PROCESS=str(in_process), **variables)
         return Cost(cost.seconds - self.start_up.seconds, cost.mebibytes)
 
     def kubectl_apply(self, path, namespace, kubeconfig=None, rounds=ROUNDS):
