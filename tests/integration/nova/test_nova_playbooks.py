@@ -58,7 +58,8 @@ def test_nova_reads_what_the_role_writes_on_a_host_with_only_python_3_9(tmp_path
     assert checked["diff"] == written["diff"]
     assert "+max_attempts = 5" in run.output
     assert "hunter2" not in run.output
-    assert "DEPRECATION" not in run.output
+    # ansible-core 2.16 warns of its own check of any role's arguments.
+    assert run.output.count("DEPRECATION") == run.output.count("Using a mapping for `action`")
     assert (tmp_path / "restarts").read_text() == "active\n"
     assert (nova_conf.read_text(), override.read_text()) == (NOVA_CONF, NOVA_CONF + written["block"])
     assert run[REPORT]["msg"] == (

@@ -27,7 +27,8 @@ esac
 def on_host(folder, tasks, *arguments, variables=None, **options):
     host = {"ansible_python_interpreter": program("python-host", "python3.9"), **(variables or {})}
     run = run_tasks(folder, tasks, *arguments, play={"vars": host}, **options)
-    assert "DEPRECATION" not in run.output
+    # ansible-core 2.16 warns of its own check of any role's arguments.
+    assert run.output.count("DEPRECATION") == run.output.count("Using a mapping for `action`")
     return run
 
 
