@@ -82,6 +82,7 @@ def plain(value: Any, label: str) -> Any:
         return value.isoformat()
     if value is None or isinstance(value, (str, int, float)):
         return json.loads(json.dumps(value))
+    str(value)  # Before ansible-core 2.19, an undefined variable gets this far. This raises the error that names it.
     raise Refusal(f"{label} holds a value of type {type(value).__name__}, which JSON does not have. Make it a string.")
 
 
