@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-from ansible.errors import AnsibleError
-from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 
 from ..module_utils._base.data import Json
 from ..module_utils._base.errors import Failure
 from ..module_utils._kube_scheduler.configuring import Configuring
 from ..module_utils._kube_scheduler.options import CONFIG_OPTIONS, CONFIG_RULES
+from ..module_utils._tasks.kube_scheduler_config import feature_gates
 from ..plugin_utils.action import Action
 from ..plugin_utils.ansible_core import StepwiseAction
 from ..plugin_utils.in_process import plain
+from ..plugin_utils.kube_scheduler import read_source
 
 # The host expands its own paths.
 _OPTIONS = {**CONFIG_OPTIONS, **{name: {"type": "str"} for name in ("dest", "src", "binary")}}
@@ -21,7 +21,7 @@ class ActionModule(Action, StepwiseAction):
         options = plain(self.validate_argument_spec(_OPTIONS, **CONFIG_RULES)[1])
         work = Configuring(lambda arguments: self.run_module("kube_scheduler_config", arguments))
         try:
-            work.run(self._source(options), {**options, "feature_gates": _gates(options)})
+            work.run(self._source(options), {**options, "feature_gates": feature_gates(options)})
         except Failure as failure:
             work.result.update(failed=True, msg=failure.message)
         for warning in work.warnings:
@@ -33,14 +33,4 @@ class ActionModule(Action, StepwiseAction):
     def _source(self, options: Json) -> bytes | None:
         if options["src"] is None:
             return None if options["content"] is None else str(options["content"]).encode()
-        try:
-            return self.playbook.read(self.playbook.find("files", options["src"]) or options["src"])
-        except (AnsibleError, OSError) as error:
-            raise Failure(f"Cannot read `src` on the controller: {error}") from None
-
-
-def _gates(options: Json) -> dict[str, bool]:
-    try:
-        return {gate: boolean(state) for gate, state in (options["feature_gates"] or {}).items()}
-    except TypeError:
-        raise Failure("`feature_gates` has a value that is not a boolean. Give true or false.") from None
+        return read_source(self.playbook, options["src"])

@@ -81,8 +81,8 @@ options:
   kubernetes_version:
     description:
       - The version to check for, such as V(1.30) or V(v1.34.3). Quote it, or YAML reads V(1.30) as V(1.3).
-      - The default is the version of O(binary), or else the newest that the module knows, 1.34.
-      - The oldest is 1.29. One newer than 1.34 is checked by the rules of 1.34, and O(binary) overrules them.
+      - The default is the version of O(binary), or else 1.34.
+      - The module knows 1.29 to 1.36, and checks a newer version by the rules of 1.36. Above 1.34, O(binary) overrules it.
     type: str
   feature_gates:
     description: The feature gates that the scheduler is started with, each with V(true) or V(false).
@@ -105,11 +105,13 @@ options:
     type: bool
     default: false
   ignore:
-    description: Rules whose findings are dropped. What the binary refuses cannot be ignored.
+    description:
+      - Rules whose findings are dropped. What the binary refuses cannot be ignored.
+      - V(absent-resource), V(flag-conflict) and V(no-matching-node) are rules of the role's checks against hosts and Nodes.
     type: list
     elements: str
-    choices: [default-profile, ignored-args, inline-key, lease, missing-pre-step, negative-weight, newer-version,
-      no-effect, no-packing, retry-period, unknown-plugin, unknown-resource, unsafe-filter]
+    choices: [absent-resource, default-profile, flag-conflict, ignored-args, inline-key, lease, missing-pre-step,
+      negative-weight, newer-version, no-effect, no-matching-node, no-packing, retry-period, unknown-plugin, unknown-resource, unsafe-filter]
   mode:
     description:
       - The file's permissions, as for M(ansible.builtin.file).

@@ -9,9 +9,13 @@ import tempfile
 from collections.abc import Mapping
 
 from .._base import programs
-from .findings import SchedulerError
+from .findings import Config, SchedulerError
 
 _TIMEOUT_SECONDS = 120
+
+
+def verdict(binary: str, content: str, feature_gates: Mapping[str, bool]) -> Config:
+    return {"version": version(binary), "refusal": refusal(binary, content, feature_gates)}
 
 
 def version(binary: str) -> str:

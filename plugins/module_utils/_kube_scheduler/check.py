@@ -9,7 +9,7 @@ from .._base.wording import did_you_mean
 from .effective import decoded, effective
 from .findings import WARNING, Config, Finding, SchedulerError, refused
 from .lint import mistakes
-from .release import API_VERSION, KIND, NEWEST, Release
+from .release import API_VERSION, KIND, NEWEST_READ, Release
 from .schema import config_schema
 from .validation import refusals
 
@@ -42,8 +42,8 @@ def check(config: Config, release: Release, scheduler: str | None = None) -> lis
         findings += refusals(given, full, release)
         reported = {finding.path for finding in findings}
         findings += [finding for finding in mistakes(given, full, release, scheduler) if finding.path not in reported]
-    if release.minor > NEWEST:
-        message = f"Kubernetes {release} is checked by the rules of 1.{NEWEST}. Give `binary`, and its word counts."
+    if release.minor > NEWEST_READ:
+        message = f"Kubernetes {release} is checked by the rules of 1.{NEWEST_READ}. Give `binary` to have it decide."
         findings.append(Finding(WARNING, "newer-version", "", message))
     return findings
 

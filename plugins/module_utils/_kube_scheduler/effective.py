@@ -7,7 +7,7 @@ from typing import Any
 
 from . import durations
 from .findings import Config
-from .release import DEFAULT_PROFILE, POINTS, Release
+from .release import DEFAULT_PROFILE, Release
 from .schema import args_schema, config_schema
 
 _TOP = {
@@ -51,7 +51,7 @@ def decoded(config: Config, release: Release) -> Config:
                 plugin.setdefault("name", "")
         for entry in profile.get("pluginConfig", []):
             if entry.setdefault("name", "") in release.default_args:
-                args = without_nulls(entry.get("args", {}), args_schema(entry["name"]))
+                args = without_nulls(entry.get("args", {}), args_schema(entry["name"], release))
                 entry["args"] = {key: value for key, value in args.items() if key not in ("apiVersion", "kind")}
     return result
 
@@ -110,7 +110,7 @@ def _fill_zeros(given: Config, defaults: Config) -> Config:
 
 
 def _fill_plugins(plugins: Config, release: Release) -> None:
-    for point in (*POINTS, "multiPoint"):
+    for point in (*release.points, "multiPoint"):
         given = plugins.get(point, {})
         plugins[point] = {
             "enabled": [{"weight": 0, **plugin} for plugin in given.get("enabled", [])],

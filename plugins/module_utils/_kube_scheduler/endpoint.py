@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from .._base.tls import client_context
-from .credentials import Credentials, read_file
+from .credentials import Credentials, from_kubeconfig, read_file
 from .drift import hide_keys
 from .findings import Config, SchedulerError
 from .live import needed_lines
@@ -30,6 +30,18 @@ class Endpoint:
     ca_cert: str | None
     validate_certs: bool | None
     timeout: float
+
+    @classmethod
+    def of(cls, options: Config) -> Endpoint:
+        """From the options of kube_scheduler_info."""
+        if options["timeout"] <= 0:
+            raise SchedulerError("`timeout` is not positive. Give a number of seconds.")
+        if options["kubeconfig"]:
+            credentials = from_kubeconfig(options["kubeconfig"])
+        else:
+            pair = [read_file(options[name]) for name in ("client_cert", "client_key") if options[name]]
+            credentials = Credentials(options["token"], *pair)
+        return cls(options["url"], credentials, options["ca_cert"], options["validate_certs"], options["timeout"])
 
 
 def read(endpoint: Endpoint) -> Config:

@@ -10,11 +10,13 @@ from .durations import seconds
 from .effective import args_of, names, running
 from .findings import ERROR, WARNING, Config, Finding
 from .names import is_dns_subdomain, is_label_key
-from .release import DEFAULT_PROFILE, POINTS, Release
+from .release import DEFAULT_PROFILE, Release
 from .validation import no_such_plugin
 
 RULES = (
+    "absent-resource",
     "default-profile",
+    "flag-conflict",
     "ignored-args",
     "inline-key",
     "lease",
@@ -22,6 +24,7 @@ RULES = (
     "negative-weight",
     "newer-version",
     "no-effect",
+    "no-matching-node",
     "no-packing",
     "retry-period",
     "unknown-plugin",
@@ -64,7 +67,7 @@ def mistakes(given: Config, config: Config, release: Release, scheduler: str | N
             yield Finding(WARNING, "inline-key", f"extenders[{index}].tlsConfig.keyData", message)
     for index, (written, profile) in enumerate(zip(given.get("profiles", []), config["profiles"])):
         path = f"profiles[{index}]"
-        runs = {point: running(profile, point, release) for point in POINTS}
+        runs = {point: running(profile, point, release) for point in release.points}
         for point, plugin_set in written.get("plugins", {}).items():
             yield from _disabled(plugin_set, point, f"{path}.plugins.{point}", release)
             yield from _weights(plugin_set, point, f"{path}.plugins.{point}", release)
@@ -124,7 +127,8 @@ def _disabled(plugin_set: Config, point: str, path: str, release: Release) -> It
 def _weights(plugin_set: Config, point: str, path: str, release: Release) -> Iterator[Finding]:
     for index, plugin in enumerate(plugin_set.get("enabled", [])):
         name, weight, where = plugin["name"], plugin.get("weight", 0), f"{path}.enabled[{index}].weight"
-        scores = point in ("score", "multiPoint") and "score" in release.plugins.get(name, ("score",))
+        weighed = {"score", "placementScore"}.intersection(release.plugins.get(name, release.points))
+        scores = point in weighed or (point == "multiPoint" and bool(weighed))
         if weight and not scores:
             message = "A weight counts only for a scoring plugin under score or multiPoint. Move it or remove it."
             yield Finding(WARNING, "no-effect", where, message)

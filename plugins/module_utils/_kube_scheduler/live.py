@@ -54,7 +54,7 @@ def in_file_spelling(componentconfig: Config, release: Release) -> Config:
     for profile in config.get("profiles", []):
         for entry in profile.get("pluginConfig", []):
             if entry.get("name") in release.default_args and "args" in entry:
-                entry["args"] = _respell(entry["args"], args_schema(entry["name"]))
+                entry["args"] = _respell(entry["args"], args_schema(entry["name"], release))
     return config
 
 

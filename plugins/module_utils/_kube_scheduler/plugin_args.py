@@ -152,10 +152,14 @@ def _volume_binding(args: Config, path: str, release: Release) -> Iterator[Findi
 
 
 def _dynamic_resources(args: Config, path: str, release: Release) -> Iterator[Finding]:
-    if "filterTimeout" in args and not release.default_args["DynamicResources"]:
+    if "filterTimeout" in args and "filterTimeout" not in release.default_args["DynamicResources"]:
         yield _needs_gate(f"{path}.filterTimeout", "DRASchedulerFilterTimeout")
     elif seconds(args.get("filterTimeout", "0")) < 0:
         yield refused(f"{path}.filterTimeout", "It is negative. Give a positive duration, or 0s for no limit.")
+    if "bindingTimeout" in args and release.binding_gates_off:
+        yield _needs_gate(f"{path}.bindingTimeout", release.binding_gates_off[0])
+    elif seconds(args.get("bindingTimeout", "1s")) < 1:
+        yield refused(f"{path}.bindingTimeout", "It is too short. Give at least 1s.")
 
 
 def _needs_gate(path: str, gate: str) -> Finding:

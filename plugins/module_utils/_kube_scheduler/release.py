@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 
 from .findings import Config, SchedulerError
 
-OLDEST, NEWEST = 29, 34
+# Up to NEWEST the tables are compared with real binaries. Later ones are read from the source, so a binary overrules
+# them, and their defaults are not relied on.
+OLDEST, NEWEST, NEWEST_READ = 29, 34, 36
 API_VERSION, KIND = "kubescheduler.config.k8s.io/v1", "KubeSchedulerConfiguration"
 DEFAULT_PROFILE = "default-scheduler"
-POINTS = (
+_POINTS = (
     "preEnqueue",
     "queueSort",
     "preFilter",
@@ -55,6 +57,17 @@ _PLUGINS = {
     "ImageLocality": ("score",),
     "DefaultBinder": ("bind",),
 }
+_GROUP_POINTS = ("placementGenerate", "placementScore")
+_SINCE_35 = {
+    "DynamicResources": (*_PLUGINS["DynamicResources"], "score"),
+    "NodeDeclaredFeatures": _FILTERS,
+    "GangScheduling": ("preEnqueue", "reserve", "permit"),
+}
+_SINCE_36 = {
+    "NodeResourcesFit": (*_PLUGINS["NodeResourcesFit"], "placementScore"),
+    "TopologyPlacementGenerator": ("placementGenerate",),
+    "PodGroupPodsCount": ("placementScore",),
+}
 _WEIGHTS = {
     "TaintToleration": 3,
     "NodeAffinity": 2,
@@ -63,6 +76,7 @@ _WEIGHTS = {
     "InterPodAffinity": 2,
     "NodeResourcesBalancedAllocation": 1,
     "ImageLocality": 1,
+    "PodGroupPodsCount": 1,
 }
 
 
@@ -89,9 +103,17 @@ class Release:
         return f"1.{self.minor}"
 
     @property
+    def points(self) -> tuple[str, ...]:
+        return _POINTS + _GROUP_POINTS if self.minor >= 36 else _POINTS
+
+    @property
     def plugins(self) -> dict[str, tuple[str, ...]]:
         """The extension points of each built-in plugin."""
         plugins = {name: points for name, points in _PLUGINS.items() if self.minor < 31 or name not in CLOUD_LIMITS}
+        if self.minor >= 35:
+            plugins.update(_SINCE_35)
+        if self.minor >= 36:
+            plugins.update(_SINCE_36)
         if self.minor < 32:
             plugins["DefaultPreemption"] = ("postFilter",)
             plugins["DynamicResources"] += ("preScore", "postBind")
@@ -108,8 +130,19 @@ class Release:
             "CinderLimits": True,
             "DynamicResources": not self.feature_gates.get("DynamicResourceAllocation", self.minor >= 34),
             "SchedulingGates": not self.feature_gates.get("PodSchedulingReadiness", True),
+            "NodeDeclaredFeatures": not self.feature_gates.get("NodeDeclaredFeatures", self.minor >= 36),
+            "GangScheduling": not self.feature_gates.get("GangScheduling"),
+            "TopologyPlacementGenerator": not self.feature_gates.get("TopologyAwareWorkloadScheduling"),
+            "PodGroupPodsCount": not self.feature_gates.get("TopologyAwareWorkloadScheduling"),
         }
-        return [{"name": name, "weight": _WEIGHTS.get(name, 0)} for name in self.plugins if not left_out.get(name)]
+        weights = {**_WEIGHTS, "DynamicResources": 2} if self.minor >= 35 else _WEIGHTS
+        return [{"name": name, "weight": weights.get(name, 0)} for name in self.plugins if not left_out.get(name)]
+
+    @property
+    def binding_gates_off(self) -> list[str]:
+        """The feature gates that DynamicResources' bindingTimeout needs and that are off."""
+        defaults = {"DRADeviceBindingConditions": self.minor >= 36, "DRAResourceClaimDeviceStatus": True}
+        return [gate for gate, default in defaults.items() if not self.feature_gates.get(gate, default)]
 
     @property
     def volume_shape_gate(self) -> str:
@@ -134,4 +167,6 @@ class Release:
         if self.minor >= 34:
             has_timeout = self.feature_gates.get("DRASchedulerFilterTimeout", True)
             args["DynamicResources"] = {"filterTimeout": "10s"} if has_timeout else {}
+        if self.minor >= 35 and not self.binding_gates_off:
+            args["DynamicResources"]["bindingTimeout"] = "600s"
         return args

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from . import durations
 from .findings import Config
-from .release import API_VERSION, KIND, POINTS, Release
+from .release import API_VERSION, KIND, Release
 
 
 def _object(required: tuple[str, ...] = (), **properties: Config) -> Config:
@@ -105,20 +105,21 @@ _EXTENDER = _object(
 )
 
 
-def args_schema(plugin: str) -> Config:
+def args_schema(plugin: str, release: Release) -> Config:
     header = {"apiVersion": {"enum": [API_VERSION, "", None]}, "kind": {"enum": [f"{plugin}Args", "", None]}}
-    return _object((), **header, **_ARGS[plugin])
+    later = {"bindingTimeout": {**_DURATION, **_TEXT}} if plugin == "DynamicResources" and release.minor >= 35 else {}
+    return _object((), **header, **_ARGS[plugin], **later)
 
 
 def config_schema(release: Release) -> Config:
     args_by_plugin = [
         {
             "if": {"type": "object", "properties": {"name": {"const": plugin}}, "required": ["name"]},
-            "then": {"properties": {"args": args_schema(plugin)}},
+            "then": {"properties": {"args": args_schema(plugin, release)}},
         }
         for plugin in release.default_args
     ]
-    plugin_sets = {point: _object(enabled=_PLUGINS, disabled=_PLUGINS) for point in (*POINTS, "multiPoint")}
+    plugin_sets = {point: _object(enabled=_PLUGINS, disabled=_PLUGINS) for point in (*release.points, "multiPoint")}
     return _object(
         ("apiVersion", "kind"),
         apiVersion={"enum": [API_VERSION]},

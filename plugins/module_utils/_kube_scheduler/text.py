@@ -34,12 +34,12 @@ def load(content: str | bytes) -> Config:
     return config
 
 
-def dump(config: Config) -> str:
+def dump(config: Config, header: str = _HEADER) -> str:
     class Dumper(yaml.SafeDumper):
         pass
 
     Dumper.add_representer(str, _represent_text)
-    return _HEADER + yaml.dump(json.loads(json.dumps(config)), Dumper=Dumper, sort_keys=False, width=1000)
+    return header + yaml.dump(json.loads(json.dumps(config)), Dumper=Dumper, sort_keys=False, width=1000)
 
 
 def _represent_text(dumper: Any, text: str) -> Any:

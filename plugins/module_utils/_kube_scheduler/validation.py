@@ -11,7 +11,7 @@ from .effective import names, running
 from .findings import Config, Finding, refused
 from .names import is_extended_resource
 from .plugin_args import check_args, in_range
-from .release import CLOUD_LIMITS, POINTS, Release
+from .release import CLOUD_LIMITS, Release
 
 _SUCCESSORS = {
     **dict.fromkeys(CLOUD_LIMITS, "NodeVolumeLimits does its work since 1.31: remove it."),
@@ -133,7 +133,7 @@ def _plugin_config(profile: Config, path: str, release: Release) -> Iterator[Fin
         elif name in CLOUD_LIMITS and name not in release.plugins:
             yield refused(where, no_such_plugin(name, release))
         # The binary checks this one plugin's arguments only when it runs it.
-        elif name != "NodeResourcesFit" or any(name in running(profile, point, release) for point in POINTS):
+        elif name != "NodeResourcesFit" or any(name in running(profile, point, release) for point in release.points):
             yield from check_args(name, entry.get("args"), f"{where}.args", release)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import base64
 import os
 
+from ansible.module_utils.parsing.convert_bool import boolean
+
 from .._ansible.module import HostModule, HostTask, Outcome
 from .._base.data import Json
 from .._base.files import PRIVATE, replacing
@@ -18,9 +20,7 @@ def run(task: HostTask) -> Outcome:
     """One step a call: judge `content` with `binary`, write `content` to `dest`, or return what `dest` holds."""
     options = task.options
     if options["binary"]:
-        version = binary.version(options["binary"])
-        refusal = binary.refusal(options["binary"], options["content"], options["feature_gates"])
-        return Outcome(values={"version": version, "refusal": refusal})
+        return Outcome(values=binary.verdict(options["binary"], options["content"], options["feature_gates"]))
     dest, content = os.path.realpath(options["dest"]), options["content"]
     if os.path.isdir(dest) or options["dest"].endswith("/"):
         raise SchedulerError(f"{options['dest']} is a folder. Give the path of the file in `dest`.")
@@ -36,6 +36,13 @@ def run(task: HostTask) -> Outcome:
         message = f"Cannot write {options['dest']}: {error.strerror}. Make its folder, or use become."
         raise SchedulerError(message) from None
     return Outcome(True, {"dest": options["dest"]})
+
+
+def feature_gates(options: Json) -> dict[str, bool]:
+    try:
+        return {gate: boolean(state) for gate, state in (options["feature_gates"] or {}).items()}
+    except TypeError:
+        raise SchedulerError("`feature_gates` has a value that is not a boolean. Give true or false.") from None
 
 
 def _set_attributes(task: HostTask, path: str, diff: Json | None = None) -> bool:

@@ -20,6 +20,7 @@ kube_scheduler_lock_ttl: "{{ 3 * kube_scheduler_timeout | int + 300 }}"
 kube_scheduler_lock_wait_timeout: "{{ kube_scheduler_lock_ttl | int + 5 }}"
 
 kube_scheduler_canary: false
+kube_scheduler_hand_over: false
 kube_scheduler_canary_timeout: "{{ kube_scheduler_timeout }}"
 kube_scheduler_canary_namespace: default
 kube_scheduler_canary_image: registry.k8s.io/pause:3.10
@@ -32,10 +33,15 @@ kube_scheduler_manifest_path: /etc/kubernetes/manifests/kube-scheduler.yaml
 kube_scheduler_update_kubeadm_config: true
 kube_scheduler_service: kube-scheduler
 
+kube_scheduler_state: present
 kube_scheduler_name: second-scheduler
 kube_scheduler_namespace: kube-system
 kube_scheduler_image: ""
 kube_scheduler_replicas: 1
 kube_scheduler_resources:
   requests: {cpu: 100m, memory: 128Mi}
+kube_scheduler_extra_args: []
+kube_scheduler_volumes: []
+kube_scheduler_volume_mounts: []
+kube_scheduler_kubeconfig_secret: ""
 kube_scheduler_pod_spec: {}

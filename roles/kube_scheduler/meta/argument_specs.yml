@@ -8,6 +8,8 @@ argument_specs:
       - Checks the config for every host. Then, one host at a time, keeps the old files, writes, restarts, waits until the
         scheduler is healthy and compares its live config with the wanted one.
       - On failure it touches no further host, puts back every host that it has changed, and fails with the cause.
+      - With V(kubeadm) and V(service) it sets the variable C(kube_scheduler_result), whose lists C(changed), C(proven) and
+        C(unproven) name the hosts that it changed, and those of them that a canary did and did not prove.
     attributes:
       check_mode:
         description: Runs the checks, and predicts the changes and restarts.
@@ -57,7 +59,7 @@ argument_specs:
         elements: str
         default: []
       kube_scheduler_strict:
-        description: Fail on warnings too.
+        description: Fail on the config's own warnings too. Those about flags, Nodes and unproven hosts stay warnings.
         type: bool
         default: false
       kube_scheduler_ignore:
@@ -106,6 +108,15 @@ argument_specs:
         description: Whether a Pod for each profile must get bound.
         type: bool
         default: false
+      kube_scheduler_hand_over:
+        description:
+          - With V(kubeadm) and V(service), make each changed host the leader in its turn, so that the canary proves it.
+            It needs O(kube_scheduler_canary).
+          - Each hand-over makes the leader exit, also one outside the play, and pauses scheduling for some seconds.
+            A service needs C(Restart=) in its unit.
+        type: bool
+        default: false
+        version_added: 0.2.0
       kube_scheduler_canary_timeout:
         description: The seconds that the canary Pods have to get bound. The default is O(kube_scheduler_timeout).
         type: int
@@ -148,6 +159,12 @@ argument_specs:
         description: The name of the system service.
         type: str
         default: kube-scheduler
+      kube_scheduler_state:
+        description: V(absent) removes the second scheduler with its configs, ServiceAccount, RBAC and Lease.
+        type: str
+        choices: [present, absent]
+        default: present
+        version_added: 0.2.0
       kube_scheduler_name:
         description: The name of the second scheduler's Deployment, ServiceAccount and Lease. Pods ask for a profile's name.
         type: str
@@ -169,6 +186,29 @@ argument_specs:
         type: dict
         default:
           requests: {cpu: 100m, memory: 128Mi}
+      kube_scheduler_extra_args:
+        description: More flags for the second scheduler, such as V(--v=3).
+        type: list
+        elements: str
+        default: []
+        version_added: 0.2.0
+      kube_scheduler_volumes:
+        description: More C(volumes) for its Pods.
+        type: list
+        elements: dict
+        default: []
+        version_added: 0.2.0
+      kube_scheduler_volume_mounts:
+        description: More C(volumeMounts) for its container.
+        type: list
+        elements: dict
+        default: []
+        version_added: 0.2.0
+      kube_scheduler_kubeconfig_secret:
+        description: A Secret in its namespace whose key C(kubeconfig) it uses to reach this cluster, in place of its ServiceAccount.
+        type: str
+        default: ""
+        version_added: 0.2.0
       kube_scheduler_pod_spec:
         description: Fields to merge into its Pods' C(spec), such as C(tolerations) or C(priorityClassName). Lists are appended.
         type: dict

@@ -1,53 +1,71 @@
 ---
-- name: Check the variables
-  ansible.builtin.import_tasks: variables.yml
+- name: Refuse variables that do not go together
+  ansible.builtin.fail:
+    msg: "{{ item.message }}"
+  when: item.found
+  loop:
+    - found: >-
+        {{ (kube_scheduler_setup == 'openshift') != (kube_scheduler_openshift_profile is defined)
+           or (kube_scheduler_setup == 'openshift' and [kube_scheduler_src, kube_scheduler_config, kube_scheduler_profiles] is any) }}
+      message: The set-up 'openshift' takes kube_scheduler_openshift_profile and no config. The other set-ups take only a config.
+    - found: "{{ kube_scheduler_setup != 'deployment' and kube_scheduler_state == 'absent' }}"
+      message: Only a second scheduler, which is the set-up 'deployment', can be removed. Unset kube_scheduler_state.
+    - found: "{{ kube_scheduler_hand_over | bool and not kube_scheduler_canary | bool }}"
+      message: kube_scheduler_hand_over proves each host with a canary. Set kube_scheduler_canary too.
+  loop_control:
+    label: variables
 
-- name: Check, then roll out
+- name: Start from a clean state
+  ansible.builtin.set_fact:
+    _kube_scheduler_run:
+      hosts: "{{ ansible_play_batch }}"
+      holder: "{{ kube_scheduler_lock_holder or 'kube_scheduler-' ~ inventory_hostname ~ '-' ~ 999999999999 | random }}"
+      locks: "{{ _kube_scheduler_lock_order if kube_scheduler_lock | bool and not ansible_check_mode else [] }}"
+    _kube_scheduler_locks: {}
+    kube_scheduler_result: {changed: [], proven: [], unproven: []}
+  run_once: true  # noqa: run-once[task]
+  vars:
+    _kube_scheduler_lock_order:
+      - {name: kindred-node-allocation, mode: shared}
+      - {name: kindred-kube-scheduler, mode: exclusive}
+
+- name: Roll out under the locks
   module_defaults:
     # By module, because defaults for the group would replace the play's, and lead to another cluster.
-    kindred.cluster.k8s: "{{ kube_scheduler_connection }}"
-    kindred.cluster.k8s_info: "{{ kube_scheduler_connection }}"
-    kindred.cluster.k8s_cluster_info: "{{ kube_scheduler_connection }}"
-    kindred.cluster.k8s_lock: "{{ kube_scheduler_connection }}"
-    kindred.cluster.kube_scheduler_config: "{{ _kube_scheduler_check_options }}"
-    kindred.cluster.kube_scheduler_info: "{{ _kube_scheduler_endpoint }}"
+    kindred.cluster.k8s_lock: >-
+      {{ kube_scheduler_connection | combine({'namespace': kube_scheduler_lock_namespace, 'holder': _kube_scheduler_run.holder}) }}
+    kindred.cluster.kube_scheduler_canary: "{{ kube_scheduler_connection | combine(_kube_scheduler_canary) }}"
+    kindred.cluster.kube_scheduler_cluster_info: "{{ kube_scheduler_connection }}"
+    kindred.cluster.kube_scheduler_deployment: "{{ kube_scheduler_connection }}"
+    kindred.cluster.kube_scheduler_kubeadm: "{{ kube_scheduler_connection }}"
+    kindred.cluster.kube_scheduler_lease: "{{ kube_scheduler_connection }}"
+    kindred.cluster.kube_scheduler_openshift: "{{ kube_scheduler_connection }}"
+    kindred.cluster.kube_scheduler_info: "{{ kube_scheduler_endpoint }}"
   block:
     # The checks are under the locks too, because a rollback restores what they saw.
     - name: Take the locks
-      ansible.builtin.include_tasks: lock.yml
-      when: _kube_scheduler_locks and inventory_hostname == _kube_scheduler_members | first
+      kindred.cluster.k8s_lock:
+        name: "{{ item.name }}"
+        mode: "{{ item.mode }}"
+        # The first must outlast the wait for the second.
+        ttl: "{{ kube_scheduler_lock_ttl | int + (kube_scheduler_lock_wait_timeout | int if item.mode == 'shared' else 0) }}"
+        wait_timeout: "{{ kube_scheduler_lock_wait_timeout }}"
+      loop: "{{ _kube_scheduler_run.locks }}"
+      when: _kube_scheduler_locks is not failed
+      register: _kube_scheduler_locks
+      run_once: true  # noqa: run-once[task]
+      delegate_to: localhost
+      become: false
+      changed_when: false
 
-    - name: Check the config and what runs now
-      ansible.builtin.include_tasks: "{{ _kube_scheduler_steps }}/check.yml"
-      when:
-        - inventory_hostname in _kube_scheduler_members
-        - not _kube_scheduler_locks or hostvars[_kube_scheduler_members | first]._kube_scheduler_held | length == 2
-
-    - name: Go on only if every host passed its checks
-      ansible.builtin.assert:
-        that: _kube_scheduler_phases | unique == ['checked']
-        fail_msg: Another host failed its checks or could not take the locks, so no scheduler was touched. Correct what that host reports.
-        quiet: true
-
-    - name: Roll out
-      ansible.builtin.include_tasks: rollout.yml
-      when:
-        - not ansible_check_mode
-        - _kube_scheduler_member_vars | map(attribute='_kube_scheduler_due') is any
-
-    - name: Keep the flag and the mount through kubeadm upgrade
-      ansible.builtin.include_tasks: host/kubeadm_config.yml
-      when:
-        - kube_scheduler_setup == 'kubeadm' and kube_scheduler_update_kubeadm_config | bool
-        - inventory_hostname == _kube_scheduler_members | last
+    - name: Check and change the scheduler
+      ansible.builtin.include_tasks: "{{ 'hosts' if kube_scheduler_setup in ['kubeadm', 'service'] else 'cluster' }}.yml"
   always:
     - name: Release the locks
       kindred.cluster.k8s_lock:
-        name: "{{ item }}"
-        namespace: "{{ kube_scheduler_lock_namespace }}"
-        holder: "{{ _kube_scheduler_holder }}"
+        name: "{{ item.name }}"
         state: released
-      loop: "{{ hostvars[_kube_scheduler_members | first]._kube_scheduler_held | reverse }}"
+      loop: "{{ _kube_scheduler_locks.results | default([]) | selectattr('expires', 'defined') | map(attribute='item') | reverse | list }}"
       run_once: true  # noqa: run-once[task]
       delegate_to: localhost
       become: false

@@ -2,42 +2,55 @@
 # Every host includes every turn, and so they pass through the turns together and in order.
 - name: Change one host at a time
   ansible.builtin.include_tasks: turn.yml
-  loop: "{{ _kube_scheduler_members }}"
+  loop: "{{ _kube_scheduler_run.hosts }}"
   loop_control:
     loop_var: _kube_scheduler_turn
 
-# Only the leader schedules, so a new profile is sure to be served only once the play's last host has it.
-- name: Prove every profile
-  when:
-    - kube_scheduler_canary | bool and _kube_scheduler_all_proven
-    - inventory_hostname == _kube_scheduler_members | last
-    - _kube_scheduler_steps != 'host' or ansible_play_hosts | last in _kube_scheduler_members
+- name: Prove the leader, now that every host has the new config
+  when: kube_scheduler_canary | bool and _kube_scheduler_rollout.turn == ''
   block:
-    - name: Run a canary for each profile
-      ansible.builtin.include_tasks: canary.yml
-      vars:
-        _kube_scheduler_canaries: "{{ _kube_scheduler_wanted_profiles }}"
+    - name: Find the leader
+      kindred.cluster.kube_scheduler_host:
+        step: verify
+      register: _kube_scheduler_step
+
+    # With `serial` the leader may be in an earlier batch.
+    - name: Have a Pod bound by each profile
+      kindred.cluster.kube_scheduler_canary:
+        profiles: "{{ _kube_scheduler_host.plan.profiles }}"
+      when: _kube_scheduler_step.leader or (inventory_hostname == ansible_play_hosts | last and ansible_play_hosts != ansible_play_batch)
+      delegate_to: localhost
+      become: false
+
+    - name: Note that the leader is proven
+      ansible.builtin.set_fact:
+        _kube_scheduler_host: "{{ _kube_scheduler_host | combine({'proven': true}) }}"
+      when: _kube_scheduler_step.leader
   rescue:
-    - name: Note the failure
-      ansible.builtin.include_tasks: note_failure.yml
+    - name: Stop the rollout
+      ansible.builtin.set_fact:
+        _kube_scheduler_host: "{{ _kube_scheduler_host | combine({'failure': {'task': ansible_failed_task.name, 'result': ansible_failed_result}}) }}"
 
 - name: Roll back, from the last host to the first
   ansible.builtin.include_tasks: turn_back.yml
-  loop: "{{ _kube_scheduler_members | reverse }}"
+  loop: "{{ _kube_scheduler_run.hosts | reverse | list }}"
   loop_control:
     loop_var: _kube_scheduler_turn
-  when: not _kube_scheduler_all_proven
+  when: _kube_scheduler_rollout.turn != ''
 
 - name: Fail with the cause
   ansible.builtin.fail:
-    msg: "{{ ([_kube_scheduler_headline] + _kube_scheduler_member_vars | map(attribute='_kube_scheduler_report') | reverse | flatten) | join('\n') }}"
-  when: not _kube_scheduler_all_proven
-  vars:
-    _kube_scheduler_stopper: "{{ _kube_scheduler_member_vars | rejectattr('_kube_scheduler_phase', '==', 'proven') | first }}"
-    _kube_scheduler_headline: >-
-      The scheduler's rollout failed on {{ _kube_scheduler_stopper.inventory_hostname }}.
-      {{ '' if _kube_scheduler_stopper._kube_scheduler_phase == 'failed' else 'The host was lost, and may be half changed. Run again when it is back.' }}
+    msg: "{{ _kube_scheduler_rollout.report }}"
+  when: _kube_scheduler_rollout.turn != ''
 
-- name: Mark the rollout as finished
-  ansible.builtin.include_tasks: "{{ _kube_scheduler_steps }}/finish.yml"
-  when: _kube_scheduler_touched
+- name: End the rollout
+  kindred.cluster.kube_scheduler_host:
+    step: finish
+    unproven: "{{ _kube_scheduler_rollout.unproven if kube_scheduler_canary | bool else [] }}"
+
+- name: Set kube_scheduler_result
+  ansible.builtin.set_fact:
+    kube_scheduler_result:
+      changed: "{{ _kube_scheduler_rollout.due }}"
+      proven: "{{ _kube_scheduler_rollout.proven }}"
+      unproven: "{{ _kube_scheduler_rollout.unproven }}"

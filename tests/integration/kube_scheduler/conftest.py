@@ -1,12 +1,13 @@
 from __future__ import annotations
 
-import re
-
 import pytest
 
 from tests.support.cluster.control_plane import ControlPlane
 from tests.support.harness.playbook import run_playbook
-from tests.support.stand_ins.kube_scheduler_hosts import Nodes, role_play
+from tests.support.node.fixtures import real_node
+from tests.support.stand_ins.kube_scheduler_hosts import Nodes, assert_warnings, role_play
+
+__all__ = ["real_node"]
 
 
 @pytest.fixture(scope="module")
@@ -18,13 +19,13 @@ def plane(tmp_path_factory):
 
 @pytest.fixture
 def roll_out(plane, tmp_path):
-    """Run the role with `variables`, on `hosts` or else on localhost."""
+    """Run the role with `variables`, on `hosts` or else on localhost. `warns` has a phrase of each warning."""
 
-    def run(*arguments, hosts=(), **variables):
+    def run(*arguments, hosts=(), warns=(), **variables):
         plays, inventory = role_play(plane, tmp_path, hosts, variables)
         done = run_playbook(tmp_path, plays, inventory, *arguments)
         (tmp_path / "last-run.log").write_text(done.output)
-        assert not re.search(r"\[(DEPRECATION )?WARNING\]", done.output), done.output
+        assert_warnings(done, warns)
         return done
 
     return run

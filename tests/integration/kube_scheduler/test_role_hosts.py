@@ -1,4 +1,4 @@
-"""The role on hosts: a service and a static Pod. The molecule scenario has the static Pod of the newest kubeadm."""
+"""The role on several hosts, on a service, and on the oldest kubeadm. test_real_node.py has a real kubelet."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ from tests.support.harness.examples import yaml_blocks
 from tests.support.stand_ins.kube_scheduler_hosts import (
     KubeadmHost,
     ServiceHost,
+    for_no_node,
     kubeadm_manifest,
     lock_holders,
     placement,
+    probe,
     role_play,
 )
 
@@ -62,14 +64,19 @@ def test_a_killed_run_is_completed_under_the_locks_and_the_next_changes_nothing(
     assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]
 
     rival = roll_out(hosts=pair, kube_scheduler_lock_wait_timeout=0, **wanted)
-    assert "nightly" in rival.error("Take the rollout's lock")
+    assert "nightly" in json.dumps(rival["Take the locks"])
+    assert rival.returncode != 0
     assert rival.changed == []
     assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]
 
-    resumed = roll_out(hosts=pair, kube_scheduler_lock_holder="nightly", **wanted)
+    resumed = roll_out(hosts=pair, kube_scheduler_lock_holder="nightly", warns=["No canary proved"], **wanted)
     assert resumed.returncode == 0, resumed.output
     assert (first.starts, second.starts) == (2, 2)
-    assert len(resumed.ok("Wait until the canary Pods are bound")["result"]["results"]) == 2
+    assert [set(one["result"]["nodes"]) for one in resumed.records if "nodes" in one["result"]][-1] == {
+        "default-scheduler",
+        "batch",
+    }
+    assert resumed["result"]["msg"] == {"changed": ["first", "second"], "proven": ["first"], "unproven": ["second"]}
     assert [path.read_text() for path in (second.folder / "state").glob("*.yaml")] == [old]
     assert lock_holders(plane) == [[], []]
     assert placement(plane, "default-scheduler") == [6, 0, 0]
@@ -124,6 +131,51 @@ def test_one_host_that_fails_its_checks_stops_all(pair, roll_out):
 
 
 @pytest.mark.once
+def test_a_standby_is_unproven_until_the_lease_is_handed_over(plane, roll_out, tmp_path):
+    config = {"leaderElection": {"leaseDuration": "8s", "renewDeadline": "6s", "retryPeriod": "500ms"}}
+    with ServiceHost(plane, tmp_path / "leader", config=config) as leader:
+        assert placement(plane, "default-scheduler", 1) == [1, 0, 0]
+        with ServiceHost(plane, tmp_path / "standby", config=config) as standby:
+
+            def run(profiles, **variables):
+                variables |= {"kube_scheduler_config": config, "kube_scheduler_profiles": profiles}
+                return roll_out("--limit=standby", hosts=[leader, standby], kube_scheduler_canary=True, **variables)
+
+            warnings = ["No canary proved the scheduler on standby", "No Node matches this"]
+            passed = run([for_no_node()], kube_scheduler_strict=True, warns=warnings)
+            assert passed["result"]["msg"] == {"changed": ["standby"], "proven": [], "unproven": ["standby"]}
+            assert leader.starts == 1
+
+            handing = {"kube_scheduler_hand_over": True, "kube_scheduler_ignore": ["no-matching-node"]}
+            caught = run([for_no_node(), {"name": "batch"}], kube_scheduler_canary_timeout=3, **handing)
+            assert "to be bound to a node" in caught.error("Fail with the cause")
+            assert "standby: rolled back" in caught.error("Fail with the cause")
+            assert leader.starts == 2
+
+            assert run(PACK, **handing)["result"]["msg"] == {
+                "changed": ["standby"],
+                "proven": ["standby"],
+                "unproven": [],
+            }
+            assert placement(plane, "default-scheduler") == [6, 0, 0]
+
+
+@pytest.mark.once
+def test_a_service_that_is_down_is_mended_with_the_kubeconfig_of_its_old_file(plane, roll_out, tmp_path):
+    with ServiceHost(plane, tmp_path / "host") as host:
+        host.config.write_text(f"clientConnection:\n  kubeconfig: {host.kubeconfig}\nprofiles: [\n")
+        (host.folder / "flags").write_text("$KUBE_SCHEDULER_ARGS")
+        (host.folder / "restarts").write_text("crash")
+        (host.folder / "start-limit-hit").touch()
+        programs.eventually(lambda: host.starts > 1 and not probe(host.port), "the crash")
+        run = roll_out(
+            hosts=[host], kube_scheduler_profiles=PACK, kube_scheduler_lock=False, kube_scheduler_connection={}
+        )
+        assert (run.returncode, probe(host.port)) == (0, True), run.output
+        assert yaml.safe_load(host.config.read_text())["clientConnection"] == {"kubeconfig": str(host.kubeconfig)}
+
+
+@pytest.mark.once
 def test_the_readmes_service_example(plane, roll_out, tmp_path):
     with ServiceHost(plane, tmp_path / "host") as host:
         wanted = {**json.loads(host.config.read_text()), "percentageOfNodesToScore": 42}
@@ -143,11 +195,16 @@ def test_the_static_pod_of_kubeadm_1_29(plane, roll_out, tmp_path):
         for node in ("node-1", "node-2"):
             spec = {"nodeName": node, "containers": [{"name": "kube-scheduler", "image": "kube-scheduler"}]}
             plane.request("POST", MIRROR_PODS, {"metadata": {"name": node, "labels": labels}, "spec": spec})
-        predicted = roll_out("--check", "--diff", hosts=[host], kube_scheduler_profiles=PACK)
-        assert predicted.ok("Check and write the config")["kubernetes_version"] == "1.29"
+        predicted = roll_out(
+            "--check",
+            "--diff",
+            hosts=[host],
+            kube_scheduler_profiles=PACK,
+            warns=["Run the role on node-1, node-2 too"],
+        )
+        assert predicted.ok("Check the config and the host")["kubernetes_version"] == "1.29"
         assert f"+    - --config={host.config}" in predicted.output
-        assert "Run the role on node-1, node-2 too" in predicted.ok("Say why kubeadm was not told")["msg"]
-        assert "Write the ClusterConfiguration" not in predicted.changed
+        assert predicted.changed == ["Check the config and the host"]
         assert (host.manifest.read_text(), host.config.exists(), host.starts) == (manifest, False, 1)
 
         plane.request("DELETE", f"{MIRROR_PODS}/node-2?gracePeriodSeconds=0")

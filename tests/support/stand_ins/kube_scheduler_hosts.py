@@ -6,6 +6,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -23,8 +24,10 @@ NODES = ("node-1", "node-2", "node-3")
 _SYSTEMCTL = """#!/bin/sh
 cd "$(dirname "$0")/.." || exit
 case "$1" in
-  show) printf 'LoadState=loaded\\nActiveState=active\\n' ;;
+  show) printf 'LoadState=loaded\\nActiveState=active\\nExecStart={ path=k ; argv[]=k %s ; pid=0 }\\n' "$(cat flags)" ;;
+  reset-failed) rm -f start-limit-hit ;;
   restart)
+    if [ -e start-limit-hit ]; then echo 'Start request repeated too quickly.' >&2; exit 1; fi
     if [ -p hang ]; then touch hanging; cat hang; exit 1; fi
     echo >> restarts ;;
 esac
@@ -37,10 +40,15 @@ class Nodes(StandInNodes):
     def __init__(self, plane):
         super().__init__(plane, NODES, bind=False)
 
-    def _tend(self, pod):
-        # The stand-in's status would drop the condition PodScheduled, which a kubelet keeps and a canary waits for.
-        if "kindred.cluster/scheduler-canary" not in pod["metadata"].get("labels", {}):
-            super()._tend(pod)
+
+def for_no_node(name="default-scheduler"):
+    """A profile that starts, is healthy, and binds no Pod."""
+    terms = [{"matchExpressions": [{"key": "no-such-label", "operator": "Exists"}]}]
+    affinity = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
+    return {
+        "name": name,
+        "overrides": {"pluginConfig": [{"name": "NodeAffinity", "args": {"addedAffinity": affinity}}]},
+    }
 
 
 def probe(port, path="/healthz"):
@@ -156,6 +164,7 @@ class ServiceHost(Host):
         self.config.write_text(json.dumps(settings))
         self.flags = [f"--config={self.config}", "--bind-address=127.0.0.1", f"--secure-port={self.port}"]
         self.flags += [f"--{purpose}-kubeconfig={self.kubeconfig}" for purpose in ("authentication", "authorization")]
+        (folder / "flags").write_text(" ".join(self.flags))
         (folder / "restarts").touch()
         (folder / "bin").mkdir()
         (folder / "bin/systemctl").write_text(_SYSTEMCTL)
@@ -261,8 +270,16 @@ def role_play(plane, folder, hosts, variables):
         "environment": {"PATH": "{{ path | default('/usr/bin:/bin') }}"},
         "pre_tasks": [{"ansible.builtin.set_fact": {"service_mgr": "systemd", "cacheable": True}}],
         "roles": ["kindred.cluster.kube_scheduler"],
+        "post_tasks": [{"name": "result", "ansible.builtin.debug": {"msg": "{{ kube_scheduler_result }}"}}],
     }
     return [play], f"--inventory={folder / 'inventory.json'}"
+
+
+def assert_warnings(run, phrases):
+    """The run gave a warning with each of `phrases`, and no other."""
+    shown = re.findall(r"\[(?:DEPRECATION )?WARNING\].*", run.output)
+    assert [phrase for phrase in phrases if not any(phrase in line for line in shown)] == [], run.output
+    assert [line for line in shown if not any(phrase in line for phrase in phrases)] == [], run.output
 
 
 def lock_holders(plane):

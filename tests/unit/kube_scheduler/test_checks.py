@@ -79,7 +79,8 @@ def test_a_mistake_is_one_finding_with_its_remedy(config, scheduler, verdict, me
 
 def test_every_rule_is_tested_and_documented():
     tested = {verdict.split()[1] for _config, _scheduler, verdict, _message in MISTAKES}
-    assert tested - {"refused"} | {check(HEADER, Release(99))[0].rule} == set(lint.RULES)
+    in_test_rollout_checks = {"absent-resource", "flag-conflict", "no-matching-node"}
+    assert tested - {"refused"} | {check(HEADER, Release(99))[0].rule} == set(lint.RULES) - in_test_rollout_checks
     manual = (ROOT / "docs/kube-scheduler.md").read_text()
     assert [rule for rule in lint.RULES if f"`{rule}`" not in manual] == []
 
