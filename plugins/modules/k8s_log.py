@@ -10,6 +10,7 @@ short_description: Read the log of a Pod or a workload
 version_added: 0.1.0
 description:
   - Returns the log of one Pod, as C(kubectl logs) does. Bytes that are not UTF-8 become U+FFFD.
+  - The task fails if the node no longer has the log.
   - Of the Pods that a workload or O(label_selectors) select, it takes one that has started, is not being deleted, runs and is ready,
     as far as there is one, and of those the newest.
 author: kindred.cluster maintainers (!UNKNOWN)
@@ -33,11 +34,18 @@ options:
     elements: str
     default: []
   container:
-    description: The container. Left out, it is the only one, or the one in the Pod's annotation C(kubectl.kubernetes.io/default-container).
+    description: The container. The default is the one in the Pod's annotation C(kubectl.kubernetes.io/default-container), or else the first.
     type: str
   all_containers:
-    description: Whether to return the logs of all containers, one after another. Init containers are read only through O(container).
+    description: Whether to return the logs of all containers, one after another.
     type: bool
+  init_containers:
+    description:
+      - Whether O(all_containers) also reads the init containers and sidecars. Their logs come first.
+      - Containers that have not started are then left out, so this works on a Pod that is stuck in its initialization.
+    type: bool
+    default: false
+    version_added: 0.2.0
   previous:
     description: Whether to read the container's run before its last restart.
     type: bool

@@ -1,68 +1,55 @@
-"""Read the log of a Pod, or of one Pod of a workload."""
+"""Read the log of a Pod."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
 
-from .._base.data import Json, dig
+from .._base.data import Json
 from .._base.errors import Failure
 from .._client import refusals
 from .._client.errors import ApiError
-from .._objects import readiness, selectors
-from .._operations import read
 from .._operations.cluster import Cluster, Target
 from .._operations.edit import fetch
+from . import anatomy
 
-_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
-
-
-def pod_of(cluster: Cluster, target: Target) -> Target:
-    """The target itself if it is a Pod, else one of the Pods that it selects."""
-    if target.resource.served_at.is_core and target.resource.kind == "Pod":
-        return target
-    selector = dig(fetch(cluster, target), "spec", "selector")
-    text = selectors.text_of(selector) if isinstance(selector, dict) else ""
-    if not text or not target.namespace:
-        raise Failure(f"{target.label} has no spec.selector, so it has no log. Name a Pod, or give label_selectors.")
-    return pod_matching(cluster, target.namespace, [text])
+# A kubelet sends these with status 200, in place of the log and with no line feed.
+_NO_LOG = re.compile(
+    rb"unable to retrieve container logs for \S+://\S*"
+    rb'|failed to (try resolving symlinks in path|open log file) "/[^\n]*'
+)
 
 
-def pod_matching(cluster: Cluster, namespace: str | None, labels: Sequence[str]) -> Target:
-    """The Pod whose log says most about the present: one that runs, is staying, is ready and is newest."""
-    resource = cluster.resolve("Pod", "v1", ("list",))
-    selection = read.Selection(resource, cluster.namespace_for(resource, namespace), labels)
+def containers_of(cluster: Cluster, pod: Target, with_init: bool) -> list[str]:
+    body = _whole(cluster, pod)
+    main = anatomy.container_names(body, "containers")
+    init = anatomy.container_names(body, "initContainers") if with_init else []
+    started = [name for name in (*init, *main) if anatomy.has_started(body, name)]
+    # While a Pod initializes, the logs of its init containers are all that it has.
+    return started if init and started else main
+
+
+def default_container(cluster: Cluster, pod: Target) -> str | None:
+    """None where the user may read logs but not Pods: the server then takes the Pod's only container."""
     try:
-        pods = read.list_objects(cluster, selection)
-    except ApiError as error:
-        raise error.within("Failed to read pods") from None
-    if not pods:
-        raise Failure(f"No pods in namespace {selection.namespace} matched selector {','.join(labels)}.")
-    return Target.of(resource, max(pods, key=_liveliness))
-
-
-def _liveliness(pod: Json) -> tuple[bool, bool, bool, bool, str]:
-    phase, metadata = dig(pod, "status", "phase"), pod["metadata"]
-    is_ready = readiness.condition(pod, "Ready").get("status") == "True"
-    has_started = phase not in (None, "Pending")
-    return has_started, "deletionTimestamp" not in metadata, phase == "Running", is_ready, metadata["creationTimestamp"]
-
-
-def containers_of(cluster: Cluster, pod: Target) -> list[str]:
-    return [one["name"] for one in _whole(cluster, pod)["spec"]["containers"]]
+        return anatomy.default_container(_whole(cluster, pod))
+    except Failure as error:
+        if error.details.get("status") in (403, 404):  # The request for the log words a missing Pod.
+            return None
+        raise
 
 
 def read_log(cluster: Cluster, pod: Target, container: str | None, query: Json) -> str:
-    path = pod.resource.path(pod.namespace, pod.name, "log")
+    path, doing = pod.resource.path(pod.namespace, pod.name, "log"), f"Failed to read the log of {pod.label}"
     try:
-        reply = cluster.client.request("GET", path, query={**query, "container": container}, accept="*/*")
+        content = cluster.client.request("GET", path, query={**query, "container": container}, accept="*/*").content
     except ApiError as error:
-        # The Pod is read only now, so that the right to read logs is enough for a Pod with one container.
-        if not container and refusals.needs_a_container(error):
-            if default := dig(_whole(cluster, pod), "metadata", "annotations", _DEFAULT_CONTAINER):
-                return read_log(cluster, pod, default, query)
-            error.message += ". Set container or all_containers."
-        raise error.within(f"Failed to read the log of {pod.label}") from None
-    return reply.content.decode(errors="replace")
+        if refusals.needs_a_container(error):
+            error.message += ". Set container."
+        raise error.within(doing) from None
+    text = content.decode(errors="replace")
+    if _NO_LOG.fullmatch(content):
+        raise Failure(f"{doing}: the node no longer has it ({text}).")
+    return text
 
 
 def _whole(cluster: Cluster, pod: Target) -> Json:

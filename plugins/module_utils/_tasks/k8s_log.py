@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .._ansible import inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json
 from .._base.errors import Failure
-from .._objects import selectors
 from .._operations.cluster import READ, Target
-from .._pods import logs
+from .._pods import choice, logs
 
 OPTIONS = {
     **options.CLUSTER,
@@ -18,6 +19,7 @@ OPTIONS = {
     "label_selectors": options.text_list(default=[]),
     "container": {"type": "str"},
     "all_containers": {"type": "bool"},
+    "init_containers": {"type": "bool", "default": False},
     "previous": {"type": "bool", "default": False},
     "since_seconds": {"type": "str"},
     "tail_lines": {"type": "int"},
@@ -28,9 +30,15 @@ def run(task: Task) -> Outcome:
     given = task.options
     if given["container"] and given["all_containers"]:
         raise Failure("parameters are mutually exclusive: container|all_containers")
+    if given["init_containers"] and not given["all_containers"]:
+        raise Failure("init_containers needs all_containers: true. To read one init container, name it in container.")
     query = _query(given)
     pod, cluster = _pod(task), task.cluster
-    containers = logs.containers_of(cluster, pod) if given["all_containers"] else [given["container"]]
+    containers: Sequence[str | None]
+    if given["all_containers"]:
+        containers = logs.containers_of(cluster, pod, given["init_containers"])
+    else:
+        containers = [given["container"] or logs.default_container(cluster, pod)]
     parts = cluster.each(lambda container: logs.read_log(cluster, pod, container, query), containers)
     # One container's last line must not run into the next one's first.
     log = "".join(part + "\n" if part and not part.endswith("\n") else part for part in parts[:-1]) + parts[-1]
@@ -53,11 +61,10 @@ def _pod(task: Task) -> Target:
     if bool(given["name"]) == bool(labels):
         raise Failure("Only one of name or label_selectors can be provided, and one of them is needed.")
     if given["name"]:
-        return logs.pod_of(task.cluster, task.cluster.target(inputs.read_manifests(task)[0], READ))
-    selectors.parse(labels)
+        return choice.pod_of(task.cluster, task.cluster.target(inputs.read_manifests(task)[0], READ))
     if given["kind"].lower() not in ("pod", "pods", "po"):
         task.warn(f"kind: {given['kind']} is ignored, since label_selectors select Pods.")
-    return logs.pod_matching(task.cluster, given["namespace"], labels)
+    return choice.pod_matching(task.cluster, given["namespace"], labels)
 
 
 MODULE = Module("k8s_log", OPTIONS, run)

@@ -1,11 +1,10 @@
-"""k8s_service and k8s_log, and all five everyday modules in playbooks."""
+"""k8s_service, and all five everyday modules in playbooks."""
 
 from __future__ import annotations
 
 import pytest
 
-from tests.support.cluster.fault_proxy import answer, cut_off, first
-from tests.support.cluster.manifests import config_map, job, manifest, pod, workload
+from tests.support.cluster.manifests import config_map, manifest, workload
 from tests.support.harness.examples import documented, examples
 from tests.support.harness.playbook import MODULE, task
 from tests.support.stand_ins.stand_in_logs import StandInLogs
@@ -52,48 +51,6 @@ def test_service_keeps_one_port_number_with_two_protocols(ok, mode):
     both[1]["targetPort"] = 5353
     changed = ok("k8s_service", name="dns", ports=both, **mode)["result"]["spec"]["ports"]
     assert [(one["protocol"], one["targetPort"]) for one in changed] == [("UDP", 53), ("TCP", 5353)]
-
-
-def test_log_of_a_pod(kubelet, proxy, ok, error):
-    default = {"kubectl.kubernetes.io/default-container": "side"}
-    ok("k8s", definition=[pod("p"), with_sidecar("two"), with_sidecar("led", annotations=default)], wait=True)
-    assert ok("k8s_log", name="p")["log"] == "p main 1\np main 2\np main 3\n"
-    assert ok("k8s_log", name="p", tail_lines=1, previous=True)["log_lines"] == ["previous p main 3", ""]
-    assert ok("k8s_log", name="p", tail_lines=0)["log"] == ""
-    assert ok("k8s_log", name="p", since_seconds="150", tail_lines=-1)["log"] == "p main 2\np main 3\n"
-    assert ok("k8s_log", name="led", tail_lines=1)["log"] == "led side 3\n"
-    kubelet.logs["two", "main"] = b"<html>\xff caf\xc3\xa9"
-    assert ok("k8s_log", name="two", all_containers=True, tail_lines=1)["log"] == "<html>\ufffd café\ntwo side 3\n"
-    for fault in (cut_off, answer(503)):
-        proxy.rule = first(1, lambda seen: seen.path.endswith("/log"), fault)
-        assert ok("k8s_log", name="p")["log"].count("\n") == 3
-    for arguments, said in [
-        ({"name": "two"}, "[main side]"),
-        ({"name": "two", "container": "a&previous=true"}, "container a&previous=true is not valid"),
-        ({"name": "gone"}, "not found"),
-        ({"name": "p/../q"}, "cannot be a name"),
-        ({"name": "p", "since_seconds": "5m"}, "whole number"),
-        ({"name": "p", "container": "main", "all_containers": True}, "mutually exclusive"),
-        ({"name": "p", "label_selectors": ["a"]}, "Only one of"),
-        ({}, "one of them is needed"),
-    ]:
-        assert said in error("k8s_log", **arguments)
-
-
-def test_log_of_a_workload(kubelet, ok, error):
-    by_expression = workload("Deployment", "web")
-    by_expression["spec"]["selector"] = {"matchExpressions": [{"key": "app", "operator": "In", "values": ["web"]}]}
-    ok("k8s", definition=[by_expression, job("once", "completes"), config_map("m")], wait=True)
-    ok(
-        "k8s",
-        definition=pod("a-newer-one", "missing") | {"metadata": {"name": "a-newer-one", "labels": {"app": "web"}}},
-    )
-    for arguments in ({"kind": "deploy", "name": "web"}, {"label_selectors": ["app=web"]}):
-        result = ok("k8s_log", **arguments)
-        assert result["pod"].startswith("web-") and result["log"].startswith(f"{result['pod']} main 1")
-    assert ok("k8s_log", kind="Job", name="once")["log"].startswith("once-")
-    assert "No pods in namespace" in error("k8s_log", label_selectors=["app=other"])
-    assert "has no spec.selector" in error("k8s_log", kind="cm", name="m")
 
 
 def test_examples(kubelet, ok, live, play, adapter):

@@ -1,0 +1,6 @@
+---
+- name: Converge
+  hosts: instances
+  gather_subset: [min]
+  roles:
+    - greeting

@@ -1,0 +1,171 @@
+"""Copy files out of a container. Only names from the checked listing are written, never those of the archive."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import contextlib
+import io
+import os
+import secrets
+import tarfile
+from collections.abc import Iterable, Iterator
+from shlex import quote
+from typing import Any
+
+from .._base.errors import Failure
+from .._base.files import replacing
+from . import remote_files, trees
+from .container import MAX_OUTPUT_BYTES, Container, Process
+from .trees import FILE, Entry, Plan, Tree
+
+
+def stays_inside(name: str, link: str) -> bool:
+    """Whether a link leads to a place in the copy. Once it has gone down, perhaps through a link, it may not go up."""
+    steps = [step for step in link.split("/") if step not in ("", ".")]
+    ups = steps.count("..")
+    return bool(link) and not link.startswith("/") and ups <= name.count("/") and ".." not in steps[ups:]
+
+
+def plan_for(container: Container, origin: str, source: Tree, root: str) -> Plan:
+    present = {}
+    for name in source:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            present[name] = trees.local_entry(trees.below(root, name))
+    plan = Plan(root, source, present)
+    return trees.compare(
+        plan,
+        lambda names: [trees.digest_of(trees.local_chunks(plan.path(name))) for name in names],
+        lambda names: remote_files.digests(container, [trees.below(origin, name) for name in names]),
+        with_modes=False,
+    )
+
+
+def result_of(plan: Plan, name: str) -> Entry:
+    """What the entry will be here: a file that exists keeps its mode, and nothing new is writable by others."""
+    entry, there = plan.source[name], plan.present.get(name)
+    mode = (
+        there.mode
+        if there and there.kind == entry.kind
+        else entry.mode & 0o755 | (0o600 if entry.kind == FILE else 0o700)
+    )
+    return Entry(entry.kind, mode, entry.size, link=entry.link)
+
+
+def read_file(container: Container, path: str, limit: int = MAX_OUTPUT_BYTES) -> bytes:
+    """The checked content of a file of at most `limit` bytes."""
+    content = bytearray()
+    with contextlib.closing(_cat(container, path)) as chunks:
+        for chunk in chunks:
+            content += chunk
+            if len(content) > limit:
+                raise too_large(path)
+    _verify(
+        container, path, len(content), trees.digest_of(iter([bytes(content)])), *remote_files.digests(container, [path])
+    )
+    return bytes(content)
+
+
+def too_large(path: str) -> Failure:
+    return Failure(f"{path} is larger than {MAX_OUTPUT_BYTES // 2**20} MiB, too large to return. Set local_path.")
+
+
+def carry_out(container: Container, origin: str, plan: Plan) -> None:
+    os.makedirs(os.path.dirname(plan.root), exist_ok=True)
+    for name in plan.folders:
+        os.mkdir(plan.path(name), result_of(plan, name).mode)
+        plan.begun = True
+    if plan.files:
+        _fetch(container, origin, plan)
+    # Last, so that no file is written through one.
+    for name in plan.links:
+        draft = _draft_beside(plan.path(name))
+        os.symlink(plan.source[name].link, draft)
+        os.rename(draft, plan.path(name))
+        plan.begun = True
+
+
+def _fetch(container: Container, origin: str, plan: Plan) -> None:
+    paths = {name: trees.below(origin, name) for name in plan.files}
+    arrivals = [("", _cat(container, origin))] if plan.files == [""] else _unpack(container, origin, plan)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        # The container computes the checksums while the files travel.
+        digests = pool.submit(lambda: dict(zip(paths, remote_files.digests(container, list(paths.values())))))
+        for name, chunks in arrivals:
+            with _writing(plan, name) as file:
+                digest = trees.new_digest()
+                for chunk in chunks:
+                    digest.update(chunk)
+                    file.write(chunk)
+                _verify(container, paths[name], file.tell(), digest.hexdigest(), digests.result()[name])
+            plan.begun = True
+
+
+def _writing(plan: Plan, name: str) -> Any:
+    there, path = plan.present.get(name), plan.path(name)
+    # With a draft, a link at the path is replaced and not followed.
+    draft = None if there and there.kind == FILE else _draft_beside(path)
+    return replacing(path, result_of(plan, name).mode, draft=draft)
+
+
+def _draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".kindred-{secrets.token_hex(6)}.tmp")
+
+
+def _verify(container: Container, path: str, size: int, received: str, whole: str) -> None:
+    # A log that is being written never has the same checksum twice, but its start does.
+    if received != whole and received != remote_files.digest_of_start(container, path, size):
+        raise Failure(f"{path} in {container.label} changed while it was copied, or arrived damaged. Try again.")
+
+
+def _cat(container: Container, path: str) -> Any:
+    process = container.shell(f"exec cat {quote(path)}")
+    yield from process.stdout
+    if process.code:
+        raise _unreadable(container, path, process)
+
+
+def _unpack(container: Container, origin: str, plan: Plan) -> Iterator[tuple[str, Iterable[bytes]]]:
+    # tar also fails for a file that grew meanwhile, so the checksums judge, and not its exit code.
+    archives = remote_files.over("tar cf -", (f"./{name}" for name in plan.files), "|| :")
+    process = container.shell(f"{remote_files.needing('tar')}cd {quote(origin)}\n{archives}")
+    awaited, done = set(plan.files), set()
+    with contextlib.closing(process.stdout), contextlib.suppress(tarfile.TarError):
+        reader = io.BufferedReader(_Reader(process.stdout))
+        with tarfile.open(fileobj=reader, mode="r|", ignore_zeros=True, bufsize=2**16, encoding="utf-8") as archive:
+            for member in archive:
+                name, twin = member.name.removeprefix("./"), member.linkname.removeprefix("./")
+                if name not in awaited or not (member.isreg() or (member.islnk() and twin in done)):
+                    raise Failure(f"The archive from {container.label} holds {member.name!r}, which was not asked for.")
+                yield name, trees.local_chunks(plan.path(twin)) if member.islnk() else _content(archive, member)
+                awaited.remove(name)
+                done.add(name)
+    if awaited:
+        raise _unreadable(container, trees.below(origin, min(awaited)), process)
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[bytes]:
+    file: Any = archive.extractfile(member)
+    try:
+        yield from iter(lambda: file.read(trees.CHUNK_BYTES), b"")
+    except tarfile.TarError:
+        raise Failure(f"The archive from the Pod ends in the middle of {member.name}. Try again.") from None
+
+
+def _unreadable(container: Container, path: str, process: Process) -> Failure:
+    remote_files.check_programs(container, process.complaint)
+    cause = process.complaint if process.stderr or process.code else "it is not in the archive"
+    return Failure(f"Cannot read {path} in {container.label}: {cause}")
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size

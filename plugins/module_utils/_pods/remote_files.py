@@ -1,0 +1,149 @@
+"""Look at a container's files with a POSIX shell and the few programs that busybox and coreutils share."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from shlex import quote
+
+from .._base.errors import Failure
+from .container import Container, Input, MissingProgram
+from .trees import FOLDER, Entry, Tree, below
+
+_BATCH_BYTES = 60_000
+_LACKS = re.compile(r"kindred-lacks:(\S+)")
+_REMEDY = "k8s_cp needs it for this copy. Use an image that has it, or a container that shares the volume and has it."
+# Every field ends in NUL, the one byte that no name holds.
+_LOOK = r"""
+look() {
+  for p do
+    if [ -L "$p" ]; then printf 'L'; readlink -n -- "$p"; elif [ -e "$p" ]; then printf E; fi
+    printf '\0'
+  done
+  stat -c '%f %s %u:%g' -- "$@" 2>/dev/null || :
+  printf '\0'
+}
+"""
+_WALK = r"""
+walk() {
+  [ -r "$1" ] && [ -x "$1" ] || { printf '%s: Permission denied\n' "$1" >&2; exit 1; }
+  for p in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    if [ -L "$p" ] || [ -e "$p" ]; then printf '%s\0' "$p"; fi
+    if [ -d "$p" ] && [ ! -L "$p" ]; then walk "$p"; fi
+  done
+}
+"""
+
+
+@dataclass(frozen=True)
+class Place:
+    """An absolute path, with a link at its end resolved."""
+
+    path: str
+    is_folder: bool
+
+
+def needing(*programs: str) -> str:
+    """The start of a script that stops at its first error, and at once if the image lacks a program."""
+    check = 'command -v "$p" >/dev/null || { echo "kindred-lacks:$p" >&2; exit 127; }'
+    return f"set -e; for p in {' '.join(programs)}; do {check}; done\n"
+
+
+def batches(paths: Iterable[str]) -> Iterator[list[str]]:
+    """Lists that are short enough for one command line."""
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(path)
+        size += len(os.fsencode(path)) + 9
+    if batch:
+        yield batch
+
+
+def over(command: str, paths: Iterable[str], last: str = "") -> str:
+    """Lines that run `command` on all of `paths`."""
+    return "".join(f"{command} {' '.join(map(quote, batch))} {last}\n" for batch in batches(paths))
+
+
+def check_programs(container: Container, complaint: str) -> None:
+    if lacking := _LACKS.search(complaint):
+        raise MissingProgram(container, lacking[1], _REMEDY)
+
+
+def run(container: Container, doing: str, script: str, stdin: Input | None = None) -> str:
+    """The output of a script that must succeed. `doing` completes "Cannot ..."."""
+    try:
+        process = container.shell(script, stdin).finish()
+    except MissingProgram:
+        raise MissingProgram(container, "sh", _REMEDY) from None
+    if process.code:
+        check_programs(container, process.complaint)
+        raise Failure(f"Cannot {doing} in {container.label}: {process.complaint}")
+    return process.output.decode(errors="surrogateescape")
+
+
+def locate(container: Container, path: str, *programs: str) -> Place:
+    """Also checks for the `programs` that the copy will need."""
+    word = '"$HOME"' + quote(path[1:]) if path.partition("/")[0] == "~" else quote(path.rstrip("/") or "/")
+    script = f"""{needing("readlink", "stat", "sha256sum", *programs)}
+        p={word}; case $p in /*) ;; *) p=${{PWD%/}}/$p ;; esac
+        if [ -d "$p" ]; then printf d; else printf -; fi
+        if [ -e "$p" ]; then readlink -fn -- "$p"; else printf %s "$p"; fi"""
+    found = run(container, f"look at {path}", script)
+    return Place(found[1:], found[:1] == "d")
+
+
+def look(container: Container, root: str, names: list[str], folders: Iterable[str] = ()) -> Tree:
+    """Those of `names` that exist. A link to a folder counts as that folder at the names in `folders`."""
+    followed = set(folders)
+    paths = {below(root, name) + ("/." if name in followed else ""): name for name in names}
+    # A file where a folder is wanted is found only under its plain name.
+    paths = {**{below(root, name): name for name in followed}, **paths}
+    fields = iter(run(container, f"look at {root}", _LOOK + over("look", paths)).split("\0"))
+    tree = {}
+    for batch in batches(paths):
+        found = [(path, mark[1:]) for path, mark in zip(batch, fields) if mark]
+        facts = [re.fullmatch(r"([0-9a-f]+) ([0-9]+) ([0-9:]+)", line) for line in next(fields, "").splitlines()]
+        for (path, link), fact in zip(found, facts):
+            if fact:
+                tree[paths[path]] = Entry.of(int(fact[1], 16), int(fact[2]), fact[3], link)
+        if len(found) != len(facts) or not all(facts):
+            raise Failure(f"Files at {root} in {container.label} came or went while they were listed. Try again.")
+    return {name: tree[name] for name in names if name in tree}
+
+
+def survey(container: Container, place: Place) -> Tree:
+    """All that lies at `place`. The container is not trusted: each name must lie in a folder of the same list."""
+    names = [""]
+    if place.is_folder:
+        listed = run(container, f"list {place.path}", f"{_WALK}cd {quote(place.path)} && walk .")
+        names += [name[2:] for name in listed.split("\0")[:-1]]
+    tree = look(container, place.path, names)
+    for name in filter(None, tree):
+        parent = tree.get(posixpath.dirname(name))
+        if {"", ".", ".."} & set(name.split("/")) or not parent or parent.kind != FOLDER:
+            raise Failure(
+                f"The {container.label} listed {name!r}, which is not inside {place.path}. Nothing was copied."
+            )
+    return {name: tree[name] for name in sorted(tree)}
+
+
+def digests(container: Container, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    # busybox prints a name as it is, so a line feed in one would look like the next checksum.
+    plain, odd = [path for path in paths if "\n" not in path], [path for path in paths if "\n" in path]
+    script = "set -e\n" + over("sha256sum", plain) + "".join(f"sha256sum <{quote(path)}\n" for path in odd)
+    lines = run(container, "read a file", script).split("\n")
+    found = {path: line.lstrip("\\")[:64] for path, line in zip([*plain, *odd], lines)}
+    return [found.get(path, "") for path in paths]
+
+
+def digest_of_start(container: Container, path: str, size: int) -> str:
+    return run(container, f"read {path}", f"{needing('head')}head -c {size} {quote(path)} | sha256sum")[:64]
