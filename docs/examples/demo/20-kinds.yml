@@ -52,3 +52,19 @@
     - name: A task that uses it goes to the right one, and warns with this report
       ansible.builtin.debug:
         msg: "{{ answer.report }}"
+
+- name: Before an upgrade, find what will stop resolving
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Check the cluster and two old manifests against Kubernetes 1.34
+      kindred.cluster.k8s_upgrade_info:
+        kubernetes_version: "1.34"
+        definition:
+          - {apiVersion: batch/v1beta1, kind: CronJob, metadata: {namespace: shop, name: report}}
+          - {apiVersion: v1, kind: Endpoints, metadata: {namespace: shop, name: database}}
+      register: upgrade
+
+    - name: The report says what to write instead
+      ansible.builtin.debug:
+        msg: "{{ upgrade.report }}"
