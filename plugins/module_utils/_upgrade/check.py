@@ -58,11 +58,13 @@ def _served(concerns: Concerns, now: Catalog, group: str, plural: str) -> Resour
 
 
 def _note_unforeseeable(now: Catalog, release: int, findings: Findings) -> None:
-    """A stable API is never removed. Past the newest catalog, any other may be."""
+    """A stable API is never removed. Past the newest catalog any other may be, an alpha one even before it was due."""
     doubtful = set()
     for resource in filter(history.is_own, now.resources):
         lifetime, parts = history.of(resource), VERSION.fullmatch(resource.served_at.version)
-        if parts and parts[2] and not (lifetime and lifetime.removed):
+        stage = parts[2] if parts else None
+        is_known = lifetime and (lifetime.removed if stage == "beta" else lifetime.is_removed_in(release))
+        if stage and not is_known:
             doubtful.add(resource.api_version)
     for api_version in sorted(doubtful):
         reason = f"The catalogs end at 1.{NEWEST}. Look in the release notes for whether 1.{release} still serves it."

@@ -72,5 +72,5 @@ def _severity(standing: Standing, question: Question) -> str | None:
         # A custom kind's CRD may be installed before the manifest is, and no Kubernetes upgrade takes one away.
         return ERROR if question.group in history.groups() else WARNING
     if standing is Standing.UNKNOWN:
-        return WARNING if question.group in history.groups() else None
+        return WARNING if question.group is None or question.group in history.groups() else None
     return WARNING if standing in (Standing.DEPRECATED, Standing.AMBIGUOUS) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._base.data import Json, dig
-from .._discovery import legacy, report
+from .._discovery import legacy, misses, report
 from .._discovery.catalog import VERSION, Catalog, GroupVersion, Resource, from_crd
 from .._discovery.question import Policy, Question
 from .._discovery.resolver import Resolution, Status, resolve
@@ -99,16 +99,24 @@ class Outlook:
                 return self._advise(Standing.NOT_YET_SERVED, resolution, lifetime.resource)
             if not lifetime.on_by_default:
                 return self._advise(Standing.OFF_BY_DEFAULT, resolution, lifetime.resource)
-        server = f"Kubernetes 1.{release}" if self._is_projected else "this cluster"
-        if self._is_complete_for(question):
-            return Verdict(Standing.NOT_SERVED, resolution, report.explain(self.catalog, resolution, server))
-        home = legacy.group_of_name(question.name) if question.api_version == "v1" else None
-        remedy = (
-            f"OpenShift serves it as {home}/v1."
-            if home
-            else "If it is a custom kind, add its CRD to the manifests, or give a catalog saved from the cluster."
-        )
-        return Verdict(Standing.UNKNOWN, resolution, f"{question} is unknown to the catalog of {server}.", remedy)
+        if not self._is_complete_for(question):
+            return self._unknown(resolution)
+        server = "this cluster" if self.cluster else "its CRD"
+        if self._is_projected and question.group in history.groups():
+            server = f"Kubernetes 1.{release}"
+        return Verdict(Standing.NOT_SERVED, resolution, report.explain(self.catalog, resolution, server))
+
+    def _unknown(self, resolution: Resolution) -> Verdict:
+        question = resolution.question
+        remedy = "If it is a custom kind, add its CRD to the manifests, or use a catalog saved from the cluster."
+        if question.api_version == "v1" and (home := legacy.group_of_name(question.name)):
+            remedy = f"OpenShift serves it as {home}/v1."
+        elif question.group in history.groups():
+            remedy = f"Check the spelling. The catalogs end at 1.{NEWEST}, so it may have been added since."
+        elif question.group is None and (near := misses.near_names(self.catalog, question)):
+            remedy = f"Did you mean {near[0].kind}? {remedy}"
+        problem = f"{question} is unknown to the catalog of Kubernetes 1.{self.release}."
+        return Verdict(Standing.UNKNOWN, resolution, problem, remedy)
 
     def _is_complete_for(self, question: Question) -> bool:
         if question.group in history.groups():

@@ -170,6 +170,7 @@ def test_manifests(check):
         manifest("apps/v1", "Deploymnet", "misspelt"),
         manifest("cert-manager.io/v1", "Certificate", "custom"),
         manifest("a/b/c", "Odd", "odd"),
+        manifest("v1", "Servce", "no-group"),
         secret("password", password="hunter2-hunter2"),
     ]
     offline = check(sources=["manifest"], definition=definition, host="")
@@ -177,9 +178,12 @@ def test_manifests(check):
         ("error", "old", "definition, item 1"),
         ("error", "misspelt", "definition, item 3"),
         ("error", "odd", "definition, item 5"),
+        ("warning", "no-group", "definition, item 6"),
     ]
     assert offline["cluster_version"] is None and "hunter2" not in json.dumps(offline)
-    assert [one["severity"] for one in named(check(definition=definition), "custom")] == ["warning"]
+    assert offline["findings"][-1]["remedy"].startswith("Did you mean Service?")
+    (custom,) = named(check(definition=definition), "custom")
+    assert custom["severity"] == "warning" and "is not served by this cluster" in custom["problem"]
     assert not check(sources=["manifest"], definition="# nothing\n")["all_clear"]
 
 

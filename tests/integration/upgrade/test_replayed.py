@@ -85,6 +85,13 @@ def test_each_object_of_a_kind_that_goes_is_an_error_whoever_wrote_it():
     assert brief(check(documents, "1.24", sources=["object"])) == []
 
 
+def test_past_the_catalogs_an_alpha_api_may_go_before_its_announced_removal():
+    api_version = "storagemigration.k8s.io/v1alpha1"
+    documents = server_with("v1.34.1", api_version, "storageversionmigrations", "StorageVersionMigration")
+    unchecked = [check(documents, release, sources=["object"])["unchecked"] for release in ("1.34", "1.35", "1.36")]
+    assert [[one["what"] for one in listed] for listed in unchecked] == [[], [api_version], []]
+
+
 def test_past_the_catalogs_a_beta_api_is_unchecked_and_the_metric_decides():
     documents = server_with("v1.36.1", "scheduling.k8s.io/v2beta1", "workloads", "Workload")
     documents["/apis"]["groups"][0]["versions"].insert(0, {"version": "v2"})

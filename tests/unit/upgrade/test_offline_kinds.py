@@ -93,6 +93,7 @@ def test_crds_among_the_manifests_count():
     result = ask("1.22", definition=[*(manifest(f"example.com/{one}", kind, "a") for one, kind in uses), boats, rafts])
     statuses = [one["status"] for one in result["documents"]]
     assert statuses == ["served", "deprecated", "not_served", "served", "unknown", "served", "removed"]
+    assert "Boat is not served by its CRD" in result["documents"][2]["report"]
     assert result["documents"][3]["resolved"]["namespaced"] and not result["all_resolved"]
     assert result["warnings"] == ["example.com/v1beta1 Boat is deprecated by its CRD: Sinking. Write example.com/v1."]
 
