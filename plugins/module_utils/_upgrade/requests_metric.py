@@ -11,6 +11,7 @@ from .._operations.cluster import Cluster
 from . import history, releases
 from .concerns import Concerns
 from .findings import ERROR, WARNING, Concern, Findings, Place
+from .history_table import NEWEST
 
 SOURCE = "metric"
 NAME = "apiserver_requested_deprecated_apis"
@@ -60,12 +61,15 @@ def check(samples: list[Json], now: Catalog, concerns: Concerns, findings: Findi
 
 
 def _concern(resource: Resource, removed: int | None, concerns: Concerns) -> Concern:
-    """The server has the last word on a removal, since it may be newer than the catalogs."""
+    """A server tells what was planned, and the catalogs what happened. Past them, the server has the last word."""
     name, lifetime = f"{resource.api_version} {resource.kind}", history.of(resource)
+    release = concerns.outlook.release or 0
+    if lifetime and release <= NEWEST:
+        removed = lifetime.removed
     known = concerns.of(resource.api_version, resource.kind)
     if known and (removed is None or (lifetime and lifetime.removed == removed)):
         return known
-    is_removed = removed is not None and removed <= (concerns.outlook.release or 0)
+    is_removed = removed is not None and removed <= release
     problem = f"{name} is deprecated" + (f", and is removed in Kubernetes 1.{removed}." if removed else ".")
     facts = {"removed_in": releases.text(removed)}
     return Concern(ERROR if is_removed else WARNING, resource.api_version, resource.kind, problem, "", facts)

@@ -16,6 +16,7 @@ _CONTROL_PLANE = (
     "kube-scheduler",
     "kube-proxy",
     "kubelet",
+    "kubernetes-service-cidr-controller",
     "kubeadm",
     "k3s",
     "cluster-version-operator",

@@ -38,6 +38,11 @@ def server_with(version, api_version, plural, kind, *objects):
     }
 
 
+def metrics(group, version, plural, removed):
+    labels = f'group="{group}",removed_release="{removed}",resource="{plural}",subresource="",version="{version}"'
+    return f'#\napiserver_request_total{{code="200"}} 1\napiserver_requested_deprecated_apis{{{labels}}} 1\n'.encode()
+
+
 def applied(api_version, name):
     text = json.dumps(manifest(api_version, "DeploymentConfig", name))
     return {"metadata": {"name": name, "annotations": {"kubectl.kubernetes.io/last-applied-configuration": text}}}
@@ -92,14 +97,17 @@ def test_past_the_catalogs_an_alpha_api_may_go_before_its_announced_removal():
     assert [[one["what"] for one in listed] for listed in unchecked] == [[], [api_version], []]
 
 
+def test_a_removal_that_was_announced_and_then_put_off_is_no_finding():
+    documents = server_with("v1.29.4", "certificates.k8s.io/v1alpha1", "clustertrustbundles", "ClusterTrustBundle")
+    documents["/metrics"] = metrics("certificates.k8s.io", "v1alpha1", "clustertrustbundles", "1.32")
+    assert [len(check(documents, release, sources=["metric"])["findings"]) for release in ("1.34", "1.37")] == [0, 1]
+
+
 def test_past_the_catalogs_a_beta_api_is_unchecked_and_the_metric_decides():
     documents = server_with("v1.36.1", "scheduling.k8s.io/v2beta1", "workloads", "Workload")
     documents["/apis"]["groups"][0]["versions"].insert(0, {"version": "v2"})
     documents["/apis/scheduling.k8s.io/v2"] = documents["/apis/scheduling.k8s.io/v2beta1"]
-    documents["/metrics"] = (
-        b'# TYPE\napiserver_request_total{code="200"} 1\napiserver_requested_deprecated_apis{group="scheduling.k8s.io",'
-        b'removed_release="1.38",resource="workloads",subresource="",version="v2beta1"} 1\n'
-    )
+    documents["/metrics"] = metrics("scheduling.k8s.io", "v2beta1", "workloads", "1.38")
     soon, later = (check(documents, release, sources=["metric"]) for release in ("1.37", "1.38"))
     assert [one["what"] for one in soon["unchecked"]] == ["scheduling.k8s.io/v2beta1"] and not soon["all_clear"]
     assert (brief(soon), brief(later)) == ([("warning", "metric", None, None)], [("error", "metric", None, None)])
