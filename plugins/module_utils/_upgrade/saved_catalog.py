@@ -87,7 +87,7 @@ def load(given: Any) -> Snapshot:
 
 def _field(entry: Any, key: str, kind: type, default: Any = None) -> Any:
     value = dig(entry, key)
-    value = default if value is None else value
+    value = default if value in (None, "") else value
     if not isinstance(value, kind):
         raise ValueError(f"an entry's {key} is missing or of the wrong type")
     return value
@@ -106,7 +106,7 @@ def _catalog(data: Json) -> Catalog:
         served_at = GroupVersion(group, version, _field(api, "oapi", bool, False))
         preference.setdefault(group, []).append(version)
         if "unavailable" in api:
-            unavailable[served_at] = _field(api, "unavailable", str)
+            unavailable[served_at] = _field(api, "unavailable", str, "")
         resources += [
             Resource(
                 served_at,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ import yaml
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks.k8s_kind_info import MODULE
 from tests.support.cluster.manifests import crd, manifest
 from tests.support.harness.direct import call
+from tests.support.harness.programs import ROOT
 
 pytestmark = pytest.mark.once
 
@@ -172,9 +174,16 @@ def test_a_catalog_file_as_users_save_it(tmp_path, content):
         (SAVED.replace('"format_version": 1', '"format_version": 2'), "Upgrade kindred.cluster"),
         (SAVED.replace('"kind": "Pod"', '"kind": 7'), "kind is missing or of the wrong type"),
         ({"format_version": 1, "apis": ["v1"]}, "is damaged"),
+        (SAVED.replace('"pods"', '""'), "resource is missing"),
         (SAVED[:200], "invalid JSON"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_catalog_that_cannot_be_used(catalog, said):
     assert said in ask(kind="Pod", catalog=catalog)["msg"]
+
+
+def test_no_other_module_carries_the_catalogs():
+    sources = [path for path in (ROOT / "plugins").rglob("*.py") if path.parent.name != "_upgrade"]
+    importers = {path.stem for path in sources if re.search(r"\._upgrade\b", path.read_text())}
+    assert importers == {"k8s_kind_info", "k8s_upgrade_info"}
