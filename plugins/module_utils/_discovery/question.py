@@ -15,10 +15,6 @@ class Policy:
     strict: bool = False
     prefer_groups: tuple[str, ...] = ()
 
-    @classmethod
-    def of(cls, on_ambiguity: str, prefer_groups: list[str] | None) -> Policy:
-        return cls(on_ambiguity == "fail", tuple("" if group == "core" else group for group in prefer_groups or ()))
-
 
 @dataclass(frozen=True)
 class Question:

@@ -9,7 +9,7 @@ from .._base.data import Json
 from .._discovery import report
 from .._discovery.catalog import Catalog
 from .._discovery.clashes import clashes
-from .._discovery.question import Policy, Question, ask
+from .._discovery.question import Question, ask
 from .._discovery.resolver import CHOSEN, Candidate, Resolution, Status
 from .._objects.manifests import Manifest, is_crd
 from .._operations.cluster import READ, WRITE
@@ -82,7 +82,6 @@ def run(task: Task) -> Outcome:
     given = task.options
     source = _Live(task) if given["kubernetes_version"] is None and given["catalog"] is None else _Offline(task)
     verbs = (given["verb"],) if given["verb"] else None
-    policy = Policy.of(given["on_ambiguity"], given["prefer_groups"])
     values = {}
     if given["return_catalog"]:
         values["catalog"] = saved_catalog.dump(Snapshot(source.catalog(), source.release()))
@@ -93,17 +92,17 @@ def run(task: Task) -> Outcome:
         for crd in filter(is_crd, (one.body for one in manifests)):
             source.expect(crd)
         kinds = dict.fromkeys((one.kind, one.api_version) for one in manifests)
-        answers = {key: source.answer(ask(*key, verbs or WRITE, policy)) for key in kinds}
+        answers = {key: source.answer(ask(*key, verbs or WRITE, task.policy)) for key in kinds}
         return Outcome(values={**values, **_documents(manifests, answers)})
     if given["kind"]:
-        question = ask(given["kind"], given["api_version"], verbs or READ, policy)
+        question = ask(given["kind"], given["api_version"], verbs or READ, task.policy)
         return Outcome(values={**values, **source.answer(question)})
     if given["api_version"]:
         task.warn("api_version is ignored without kind, definition or src.")
     catalog = source.catalog()
     found = [
         {"name": one.question.kind, **_as_data(one, report.explain(catalog, one))}
-        for one in clashes(catalog, verbs or READ, policy)
+        for one in clashes(catalog, verbs or READ, task.policy)
     ]
     return Outcome(values={**values, "clashes": found, "unavailable": sorted(map(str, catalog.unavailable))})
 

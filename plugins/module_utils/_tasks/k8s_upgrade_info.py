@@ -9,8 +9,9 @@ from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base import progress
 from .._base.errors import Failure
-from .._discovery.question import Policy
+from .._base.libraries import require
 from .._objects.manifests import Manifest
+from .._operations.cluster import Cluster
 from .._upgrade import check, releases
 from .._upgrade.concerns import Concerns
 from .._upgrade.findings import ERROR, WARNING, Findings
@@ -34,10 +35,8 @@ def run(task: Task) -> Outcome:
     given = _manifests(task, sources, findings)
     if caveat := releases.caveat(release):
         task.warn(caveat)
-    if sources == {MANIFEST}:
-        concerns = Concerns(Outlook(release), Policy.of(task.options["on_ambiguity"], task.options["prefer_groups"]))
-    else:
-        concerns = _cluster(task, release, sources, findings)
+    is_offline = sources == {MANIFEST}
+    concerns = Concerns(Outlook(release), task.policy) if is_offline else _cluster(task, release, sources, findings)
     check.manifests(given, concerns, findings)
     current = concerns.outlook.cluster.release if concerns.outlook.cluster else None
     if current and current > release:
@@ -74,10 +73,15 @@ def _manifests(task: Task, sources: set[str], findings: Findings) -> list[Manife
 
 
 def _cluster(task: Task, release: int, sources: set[str], findings: Findings) -> Concerns:
-    # A task of its own, whose warnings are dropped: the server would warn of the deprecated kinds that the check lists.
-    with contextlib.closing(Task(task.options)) as reader, progress.waiting(lambda: "the cluster to be read"):
-        reader.redactor = task.redactor
-        return check.cluster_sources(reader.cluster, release, sources, findings)
+    def warn(message: str) -> None:
+        # The server warns of each deprecated kind that is listed, whether or not anybody uses it.
+        if not message.startswith("The server warns:"):
+            task.warn(message)
+
+    require("urllib3")
+    cluster = Cluster(task.connection, task.policy, task.check_mode, warn, task.redactor)
+    with contextlib.closing(cluster), progress.waiting(lambda: "the cluster to be read"):
+        return check.cluster_sources(cluster, release, sources, findings)
 
 
 MODULE = Module("k8s_upgrade_info", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src")]})
