@@ -104,10 +104,11 @@ class Deployment:
         before = self._slot.in_force(self._latest)
         onlooker = Onlooker(self._slot, self._revision, self._wanted.atomic or bool(self._wanted.switches.get("wait")))
         change = carry_out(self._slot, self._arguments, onlooker, self._latest, self._verb)
-        if change.failure:
-            change.failure.uncertain |= brings_crds and not change.changed
-        else:
+        if not change.failure:
             change.before, change.after = before, change.latest
+        elif brings_crds and not change.changed:
+            change.changed = True
+            change.failure.message += "\nhelm installs the chart's CRDs first, so those may be in the cluster now."
         return change
 
     def _check_before_crds(self) -> None:

@@ -43,13 +43,17 @@ class Ran:
 
     @property
     def result(self) -> Json:
-        return {"command": self.command, "stdout": self.stdout, "stderr": self.stderr, "rc": self.rc}
+        streams = {"stdout": self.stdout, "stderr": self.stderr}
+        # Ansible adds these only to the result of a module that ran in a process of its own.
+        lines = {f"{name}_lines": text.splitlines() for name, text in streams.items()}
+        return {"command": self.command, **streams, **lines, "rc": self.rc}
 
 
 class HelmFailed(Failure):
     """helm ended with an error. `said` is its own text."""
 
     def __init__(self, ran: Ran) -> None:
+        self.ran = ran
         self.said = complaints.gist(ran.stderr) or f"helm ended with exit code {ran.rc}"
         super().__init__(complaints.with_remedy(self.said), **ran.result)
 

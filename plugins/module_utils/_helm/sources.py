@@ -87,6 +87,7 @@ def download(helm: Helm, source: Source, folder: str) -> Ran:
         reference, repository = f"{repository.rstrip('/')}/{reference}", ""
     source = replace(source, reference=reference, repository=repository, login=source.login or own or theirs)
     wanted = {"version": source.version, "repo": repository, **source.switches, "destination": folder}
+    helm.show_as(reference, public_url(reference))  # A signed URL has its credential in the query.
     command = ["pull", *flags(wanted), "--", reference]
     try:
         with progress.waiting(lambda: f"the download of {source.label}"):
@@ -157,7 +158,7 @@ def update_repositories(helm: Helm, variables: dict[str, str] | None = None) -> 
     except HelmFailed as error:
         if complaints.is_no_repository(error.said):
             return
-        ran = Ran(**error.details)
+        ran = error.ran
     # Older versions end well although an index is stale, and all give the reason only on stdout.
     reasons = complaints.stale_indexes(ran.stdout)
     if reasons or ran.rc:

@@ -117,5 +117,5 @@ def _secrets(value: Any, name: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _secrets(item, name)
-    elif isinstance(value, str) and _SECRET_NAME.search(name) and not name.startswith("existing"):
-        yield value
+    elif type(value) in (str, int) and _SECRET_NAME.search(name) and not name.startswith("existing"):
+        yield str(value)

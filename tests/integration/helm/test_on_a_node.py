@@ -70,7 +70,7 @@ def test_install_rest_upgrade_roll_back_and_remove(release, cluster, namespace, 
 
 def test_a_failed_hook_is_named_and_the_release_is_tried_again(release, namespace):
     failed = release(values={"exit": 3}, fails=True)
-    assert f"Hook Job {namespace}/migrate" in failed["msg"] and "exit code 3" in failed["msg"]
+    assert f"Hook Job {namespace}/migrate" in failed["msg"] and "exited with 3" in failed["msg"]
     assert failed["changed"] and failed["status"]["status"] == "failed" and "values" not in failed["status"]
     again = release(values={"exit": 3}, disable_hook=True)
     assert again["changed"] and again["status"]["status"] == "deployed"

@@ -164,6 +164,31 @@ def test_bad_input_gets_one_message_and_changes_nothing(release, module, tmp_pat
     assert "status" not in module("helm_info", name="web", namespace=namespace, release_state=["all"])
 
 
+def test_a_secret_that_the_server_refuses_is_not_quoted(release, chart):
+    write_files(chart, {"templates/secret.yaml": SECRET.replace('password | default "none" | quote', "pin")})
+    release(values={"pin": "first"})
+    refused = release(values={"pin": 73914682}, fails=True)
+    assert "Secret" in refused["msg"] and "73914682" not in json.dumps(refused)
+
+
+def test_an_uninstall_that_is_held_up_names_the_finalizer(release, cluster, namespace):
+    release()
+    path = f"/api/v1/namespaces/{namespace}/configmaps/web-shop"
+    cluster.request("PATCH", path, {"metadata": {"finalizers": ["example.com/hold"]}})
+    held = release(state="absent", wait=True, timeout="3s", fails=True)
+    assert "its finalizers hold it: example.com/hold" in held["msg"] and held["changed"]
+
+
+@only("helm-3")
+def test_a_first_install_that_is_undone_still_gives_its_reason(release, chart, namespace, greeting):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}, "spec": spec}
+    write_files(chart, {"templates/claim.yaml": json.dumps(claim)})
+    failed = release(atomic=True, timeout="8s", fails=True)
+    assert f"PersistentVolumeClaim {namespace}/data: Timed out" in failed["msg"]
+    assert (failed["changed"], failed["status"], greeting()) == (True, {}, None)
+
+
 @only("helm-3")
 def test_an_option_of_helm_4_is_refused_by_name(release):
     assert "force_conflicts needs Helm 4.0" in release(force_conflicts=True, fails=True)["msg"]
