@@ -1,6 +1,10 @@
 from __future__ import annotations
 
+import difflib
 from typing import ClassVar
+
+import yaml
+from ansible.utils.display import Display
 
 from ..module_utils._ansible.inputs import TEXT_OF_FILE
 from ..module_utils._base.data import Json, without
@@ -9,13 +13,27 @@ from ..module_utils._base.wording import public_url
 from ..module_utils._tasks.k8s_bundle import INPUTS, MODULE
 from ..plugin_utils import kustomize
 from ..plugin_utils.action import ClusterAction
+from ..plugin_utils.in_process import plain
 
 _INPUT_NAMES = (*INPUTS, *MODULE.options["resource_definition"]["aliases"])
 
 
+def _as_text(diff: Json) -> str:
+    old, new = (yaml.safe_dump(plain(diff[side])).splitlines(True) if diff[side] else [] for side in ("before", "after"))
+    return "".join(difflib.unified_diff(old, new, f"before: {diff['before_header']}", f"after: {diff['after_header']}"))
+
+
 class ActionModule(ClusterAction):
     module = MODULE
-    after_failure: ClassVar[Json] = {"objects": [], "unavailable_kinds": []}
+    after_failure: ClassVar[Json] = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": []}
+
+    def act(self) -> Json:
+        result = super().act()
+        # Ansible prints no diff for a task that fails, and a plan with a conflict is the one most worth reading.
+        if result.get("failed") and self.check_mode and not self.no_log:
+            for diff in result.get("diff") or []:
+                Display().display(_as_text(diff), stderr=True)
+        return result
 
     def prepare(self, arguments: Json, environment: Json) -> Json:
         # A removal needs only the record, and the files may be gone by then.
@@ -25,7 +43,14 @@ class ActionModule(ClusterAction):
         if [name for name in _INPUT_NAMES if name in arguments] == ["kustomize"]:
             built = self._build(arguments["kustomize"], environment)
             arguments = {**without(arguments, "kustomize"), "resource_definition": built}
+        if self.is_local and isinstance(arguments.get("src"), list):
+            arguments["src"] = list(map(self._locate, arguments["src"]))
         return super().prepare(arguments, environment)
+
+    def _locate(self, source: object) -> object:
+        """The absolute path of an item of `src`, or its text if it is vaulted."""
+        located = self.files.locate({"src": source}, MODULE.options)
+        return located.get("resource_definition") or located["src"]
 
     def _build(self, target: object, environment: Json) -> Json:
         if not isinstance(target, str) or not target:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import http.client
 import os
 import urllib.error
-from typing import Any
+from typing import Any, Optional
 
 from .._base import documents
 from .._base.documents import Document
@@ -21,6 +21,9 @@ URL_SCHEMES = ("http://", "https://", "ftp://")
 TEXT_OF_FILE = "kindred.cluster/text-of-file"
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
+# A file's name and its documents; None for a file that has no bytes at all.
+Source = tuple[str, Optional[list[Document]]]
+
 
 def has_documents(task: Task) -> bool:
     return task.options.get("resource_definition") is not None or bool(task.options.get("src"))
@@ -30,7 +33,7 @@ def read_documents(task: Task) -> list[Document]:
     if task.options.get("template") is not None:
         raise Failure("template is rendered by this module's action plugin, which did not run.")
     if task.options.get("src"):
-        found = from_source(task.options["src"], task.options.get("request_timeout") or 60)
+        found = [document for _name, content in read_sources(task) for document in content or []]
         if not found:
             task.warn("src holds no documents.")
         return found
@@ -61,12 +64,27 @@ def from_definition(definition: Any, origin: str = "definition") -> list[Documen
     return [] if definition is None else [Document(definition, origin)]
 
 
-def from_source(source: str, timeout: float) -> list[Document]:
-    """The documents of a file, a URL, or a folder's YAML and JSON files in name order."""
-    if source.startswith(URL_SCHEMES):
-        return _parse(_download(source, timeout), public_url(source))
+def read_sources(task: Task) -> list[Source]:
+    """Each file of `src`, which is a file, a folder or a URL, or a list of those."""
+    given, timeout = task.options["src"], task.options.get("request_timeout") or 60
+    found: list[Source] = []
+    for source in given if isinstance(given, list) else [given]:
+        if isinstance(source, dict) and TEXT_OF_FILE in source:
+            found.append((source[TEXT_OF_FILE], from_definition(source) if source["text"] else None))
+        elif not source or not isinstance(source, str):
+            raise Failure("src must be a file, a folder or a URL, or a list of those with no empty item.")
+        elif source.startswith(URL_SCHEMES):
+            found.append(_parse(_download(source, timeout), public_url(source)))
+        else:
+            files = _files_of(os.path.expanduser(os.path.expandvars(source)))
+            found += [_parse(read_file(path, "src file"), path) for path in files]
+    return found
+
+
+def _files_of(source: str) -> list[str]:
+    """A file itself, or a folder's YAML and JSON files in name order."""
     if not os.path.isdir(source):
-        return _parse(read_file(source, "src file"), source)
+        return [source]
     try:
         paths = [os.path.join(source, name) for name in sorted(os.listdir(source)) if name.endswith(_MANIFEST_ENDINGS)]
     except OSError as error:
@@ -74,11 +92,11 @@ def from_source(source: str, timeout: float) -> list[Document]:
     files = [path for path in paths if not os.path.isdir(path)]
     if not files:
         raise Failure(f"The src folder {source} holds no .yaml, .yml or .json file. Folders below it are not read.")
-    return [document for path in files for document in from_source(path, timeout)]
+    return files
 
 
-def _parse(content: bytes, source: str) -> list[Document]:
-    return documents.parse(documents.decode(content, source), source)
+def _parse(content: bytes, source: str) -> Source:
+    return source, documents.parse(documents.decode(content, source), source) if content else None
 
 
 def _download(url: str, timeout: float) -> bytes:

@@ -6,7 +6,7 @@ import base64
 import functools
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .._base.data import Json, dig
@@ -15,6 +15,8 @@ from .._objects import field_sets
 
 ID = "applyset.kubernetes.io/id"
 PART_OF = "applyset.kubernetes.io/part-of"
+# On a Namespace or CRD that the bundle created. One without it counts as adopted.
+CREATED_BY = "kindred.cluster/created-by-bundle"
 _TOOLING = "applyset.kubernetes.io/tooling"
 _KINDS = "applyset.kubernetes.io/contains-group-kinds"
 _NAMESPACES = "applyset.kubernetes.io/additional-namespaces"
@@ -27,6 +29,10 @@ _LONGEST_NAMESPACE = 63
 _DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 # What kubectl's client-side apply, kubernetes.core and the k8s module write as.
 _GENERAL_MANAGERS = ("kubectl-client-side-apply", "OpenAPI-Generator", "kindred.cluster")
+# What `kubectl apply --server-side`, `kubectl create` and Helm write as. They yield only to adopt_from.
+INSTALLERS = ("kubectl", "kubectl-create", "helm")
+# A server-side apply by kubectl files an object's older fields under these.
+_KUBECTL_HELPERS = {"before-first-apply", "kubectl-last-applied"}
 
 GroupKind = tuple[str, str]
 
@@ -50,6 +56,8 @@ class Scope:
 class Bundle:
     name: str
     namespace: str
+    # More field managers whose fields the bundle takes over.
+    adopt_from: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for option, longest in (("name", _LONGEST_NAME), ("namespace", _LONGEST_NAMESPACE)):
@@ -80,6 +88,9 @@ class Bundle:
         """The label alone proves nothing: controllers copy it onto the objects that they make."""
         return dig(live, "metadata", "labels", PART_OF) == self.id and owner_of(live) == str(self)
 
+    def created(self, live: Json) -> bool:
+        return self.owns(live) and dig(live, "metadata", "annotations", CREATED_BY) == str(self)
+
     def check_not_foreign(self, live: Json) -> None:
         labels = dig(live, "metadata", "labels") or {}
         if ID in labels:
@@ -92,15 +103,20 @@ class Bundle:
         return [entry for entry in field_sets.entries(live) if entry.get("manager") == self.manager]
 
     def adoptable_entries(self, live: Json | None) -> list[Json]:
-        """The managers whose fields the bundle takes over: none once it has written to the object."""
-        if self.own_entries(live):
-            return []
-        return [
-            entry
-            for entry in field_sets.entries(live)
-            if not entry.get("subresource")
-            and (entry.get("manager") in _GENERAL_MANAGERS or str(entry.get("manager")).startswith(_MANAGER_PREFIX))
-        ]
+        """The managers whose fields the bundle takes over. Once it has written to the object, only `adopt_from`."""
+        named = {name.lower() for name in self.adopt_from} - {self.manager}
+        named |= _KUBECTL_HELPERS if "kubectl" in named else set()
+        is_first = not self.own_entries(live)
+
+        def yields(manager: str) -> bool:
+            is_general = manager in _GENERAL_MANAGERS or manager.startswith(_MANAGER_PREFIX)
+            return manager.lower() in named or (is_first and is_general)
+
+        return [one for one in field_sets.entries(live) if not one.get("subresource") and yields(str(one.get("manager")))]
+
+    def held_entries(self, live: Json | None) -> list[Json]:
+        """The managers whose fields are the bundle's, or will be by the time that it applies."""
+        return self.own_entries(live) + self.adoptable_entries(live)
 
     def scope_of(self, places: Iterable[tuple[str, str, str | None, str | None]]) -> Scope:
         """The scope of objects given as group, kind, namespace and name."""

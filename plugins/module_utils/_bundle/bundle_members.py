@@ -9,12 +9,19 @@ from typing import Any
 from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
 from .._objects.groups import is_built_in
 from .._objects.manifests import as_stored, without_server_fields
-from .applyset import PART_OF, GroupKind
+from .applyset import CREATED_BY, PART_OF, GroupKind
 
 NAMESPACE = ("", "Namespace")
 CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+PROJECT = ("project.openshift.io", "Project")
+CLAIM = ("", "PersistentVolumeClaim")
+VOLUME = ("", "PersistentVolume")
+JOB = ("batch", "Job")
+API_SERVICE = ("apiregistration.k8s.io", "APIService")
+# Other objects live in these.
+HOLDERS = (NAMESPACE, CRD)
 # Deleting one of these destroys what is inside it.
-CONTAINERS = (NAMESPACE, CRD, ("", "PersistentVolumeClaim"))
+CONTAINERS = (*HOLDERS, CLAIM)
 _RBAC = "rbac.authorization.k8s.io"
 _ADMISSION = "admissionregistration.k8s.io"
 # The server consults these when it admits other objects.
@@ -48,8 +55,13 @@ class Stage(enum.IntEnum):
     ADMISSION = enum.auto()
 
 
+def nature_of(kind: GroupKind) -> GroupKind:
+    """An OpenShift Project is another view of a Namespace."""
+    return NAMESPACE if kind == PROJECT else kind
+
+
 def stage_of(kind: GroupKind, crd_groups: Container[str]) -> Stage:
-    if kind in (NAMESPACE, CRD):
+    if nature_of(kind) in HOLDERS:
         return Stage.FOUNDATIONS
     if kind in _SETTINGS:
         return Stage.SETTINGS
@@ -71,7 +83,7 @@ def as_member(body: Json, applyset_id: str, has_status: bool) -> Json:
     body = without(body, *(["status"] if has_status else []), *(["rules"] if is_aggregated_role(body) else []))
     if group_of(body) in _CA_HOLDERS:
         body = _without_blank_authority(body, _CA_HOLDERS[group_of(body)])
-    annotations = without(dig(body, "metadata", "annotations") or {}, LAST_APPLIED)
+    annotations = without(dig(body, "metadata", "annotations") or {}, LAST_APPLIED, CREATED_BY)
     body["metadata"] = without(body["metadata"], "annotations")
     labels = {**(dig(body, "metadata", "labels") or {}), PART_OF: applyset_id}
     return with_metadata(body, labels=labels, **({"annotations": annotations} if annotations else {}))

@@ -10,13 +10,37 @@ from typing import Optional
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._discovery.catalog import Resource
+from .._objects.paths import Path
 from .._operations.cluster import Target
 from .._operations.wait import Patience
 from .applyset import GroupKind
-from .bundle_members import CONTAINERS, CRD, Stage, stage_of
+from .bundle_members import API_SERVICE, CONTAINERS, CRD, NAMESPACE, PROJECT, Stage, nature_of, stage_of
 
 # Group, kind, namespace and name: the same for every version of one object.
 Place = tuple[str, str, Optional[str], Optional[str]]
+
+
+def is_named(resource: Resource, kind: str) -> bool:
+    """Whether `kind`, as a user writes it, means the resource: a Kind, plural or short name, and perhaps `.GROUP`."""
+    name, _dot, group = kind.lower().partition(".")
+    if nature_of((resource.group, resource.kind)) == NAMESPACE and not group:
+        return name in ("namespace", "namespaces", "ns", "project", "projects")
+    return name in {*resource.full_names, *resource.short_names} and group in ("", resource.group)
+
+
+@dataclass(frozen=True)
+class IgnoreRule:
+    """An item of ignore_fields."""
+
+    kind: str
+    name: str | None
+    namespace: str | None
+    paths: Sequence[Path]
+
+    def covers(self, target: Target) -> bool:
+        in_place = self.name in (None, target.name) and self.namespace in (None, target.namespace)
+        return in_place and is_named(target.resource, self.kind)
 
 
 @dataclass(frozen=True)
@@ -28,9 +52,15 @@ class Settings:
     recreate: bool
     allow_destroy: Sequence[str]
     lock_timeout: float
+    keep_kinds: Sequence[str] = ()
+    ignore_fields: Sequence[IgnoreRule] = ()
 
     def protects(self, kind: GroupKind) -> bool:
-        return kind in CONTAINERS and kind[1] not in self.allow_destroy
+        names = {NAMESPACE[1], PROJECT[1]} if nature_of(kind) == NAMESPACE else {kind[1]}
+        return nature_of(kind) in CONTAINERS and names.isdisjoint(self.allow_destroy)
+
+    def spares(self, resource: Resource) -> bool:
+        return any(is_named(resource, kind) for kind in self.keep_kinds)
 
 
 class Action(enum.Enum):
@@ -41,6 +71,7 @@ class Action(enum.Enum):
     DELETED = "deleted"
     UNCHANGED = "unchanged"
     KEPT = "kept"
+    IGNORED = "ignored"
     FAILED = "failed"
     SKIPPED = "skipped"
 
@@ -67,10 +98,28 @@ class Entry:
     awaits_crd: bool = False
     # A refusal of its dry run that the bundle's other writes may lift.
     doubt: Failure | None = None
+    # Its plan is a guess, so it is sent even where the guess is that nothing changes.
+    guessed: bool = False
+    # An APIService of the bundle is yet to serve its kind, so the target is only as the manifest spells it.
+    awaits_service: bool = False
+    # The fields that keep their live values once the object exists.
+    left_alone: list[Path] = field(default_factory=list)
+    # Its manifest stops a workload that an autoscaler runs.
+    scales_to_zero: bool = False
+    # It is a Job that deleted itself, and how it ended is not known.
+    ended_unseen: bool = False
+    # Why it is kept, ignored or not run again.
+    reason: str | None = None
+    # What goes with it, or keeps it in place, that neither the bundle nor a controller made.
+    strangers: list[str] = field(default_factory=list)
 
     @property
     def kind(self) -> GroupKind:
         return self.target.resource.group, self.target.resource.kind
+
+    @property
+    def nature(self) -> GroupKind:
+        return nature_of(self.kind)
 
     @property
     def place(self) -> Place:
@@ -91,7 +140,7 @@ class Entry:
 
     @property
     def needs_write(self) -> bool:
-        return self.planned in _WRITES and not self.done
+        return (self.planned in _WRITES or self.guessed) and not self.done
 
     @property
     def action(self) -> Action:
@@ -116,9 +165,15 @@ def is_going(live: Json | None) -> bool:
     return bool(dig(live, "metadata", "deletionTimestamp"))
 
 
+def is_served_by_a_service(entry: Entry) -> bool:
+    """Whether it is an APIService that hands its group to a server in the cluster."""
+    return entry.kind == API_SERVICE and bool(dig(entry.target.body, "spec", "service"))
+
+
 def in_stages(entries: Sequence[Entry]) -> dict[Stage, list[Entry]]:
     """In the order of writing. An object in doubt comes after those that may lift the doubt."""
-    crd_groups = {str(entry.target.name).partition(".")[2] for entry in entries if entry.kind == CRD}
+    definers = [one for one in entries if one.kind == CRD or is_served_by_a_service(one)]
+    crd_groups = {str(entry.target.name).partition(".")[2] for entry in definers}
     stages: dict[Stage, list[Entry]] = {stage: [] for stage in Stage}
     for entry in entries:
         stage = stage_of(entry.kind, crd_groups)

@@ -5,27 +5,34 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .._base.data import dig
+from .._base.data import dig, group_of
 from .._base.errors import Failure
 from .._client.errors import ApiError, Unreachable
 from .._discovery.catalog import GroupVersion, Resource
 from .._objects.manifests import Manifest
 from .._operations.cluster import Cluster, NoSuchKind, Target
-from . import bundle_members
+from . import bundle_members, markers
 from .applyset import ID, PART_OF, Bundle
-from .entries import Entry, Place
+from .entries import Action, Entry, Place
 
 _VERBS = ("get", "list", "patch", "delete")
 
 
-def take_in(cluster: Cluster, bundle: Bundle, manifests: Sequence[Manifest]) -> list[Entry]:
-    """One entry for each manifest, in order."""
+def take_in(cluster: Cluster, bundle: Bundle, manifests: Sequence[Manifest], may_wait: bool) -> list[Entry]:
+    """One entry for each manifest, in order. With `may_wait`, a kind may come from an APIService among them."""
+    promised = _promised_versions(cluster, manifests) if may_wait else set()
     misses: dict[tuple[str, str | None], str] = {}
     entries: list[Entry] = []
     first: dict[Place, Entry] = {}
     with cluster.expecting(manifest.body for manifest in manifests):
         for manifest in manifests:
-            entry = _aimed(cluster, manifest, misses)
+            if hook := markers.helm_hook_to_leave_out(manifest.body):
+                entries.append(replace(as_written(manifest), planned=Action.IGNORED, reason=f"it is a Helm {hook} hook"))
+                continue
+            if manifest.api_version in promised:
+                entry = replace(as_written(manifest), awaits_service=True, planned=Action.CREATED, after=manifest.body)
+            else:
+                entry = _aimed(cluster, manifest, misses)
             entries.append(entry)
             if entry.problems:
                 continue
@@ -33,16 +40,28 @@ def take_in(cluster: Cluster, bundle: Bundle, manifests: Sequence[Manifest]) -> 
                 entry.problems.append(f"{entry.label} is given twice, first in {first[entry.place].origin}. Keep one.")
             elif objection := _objection(entry, bundle):
                 entry.problems.append(f"{entry.label}: {objection}")
-            else:
+            elif not entry.awaits_service:
                 _make_member(cluster, bundle, entry)
     return entries
 
 
+def _promised_versions(cluster: Cluster, manifests: Sequence[Manifest]) -> set[str]:
+    """The apiVersions that nothing serves now, and that an APIService among the manifests will."""
+    specs = [one.body.get("spec") for one in manifests if (group_of(one.body), one.kind) == bundle_members.API_SERVICE]
+    offered = {f"{dig(spec, 'group')}/{dig(spec, 'version')}" for spec in specs if dig(spec, "service")}
+    used = {one for one in offered & {manifest.api_version for manifest in manifests} if one}
+    return {one for one in used if not cluster.discovery.version(_served_at(one)).resources}
+
+
 def as_written(manifest: Manifest) -> Entry:
     """The entry of a manifest whose kind is not resolved. It can be reported and nothing else."""
-    group, _slash, version = (manifest.api_version or "").rpartition("/")
-    resource = Resource(GroupVersion(group, version), "", manifest.kind, namespaced=True)
+    resource = Resource(_served_at(manifest.api_version or ""), "", manifest.kind, namespaced=True)
     return Entry(Target.of(resource, manifest.body), manifest.origin)
+
+
+def _served_at(api_version: str) -> GroupVersion:
+    group, _slash, version = api_version.rpartition("/")
+    return GroupVersion(group, version)
 
 
 def _aimed(cluster: Cluster, manifest: Manifest, misses: dict[tuple[str, str | None], str]) -> Entry:

@@ -5,7 +5,7 @@ The server's strict dry run is the judge. Schemas stand in where it cannot be as
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .._base.data import same
 from .._base.errors import Failure
@@ -14,11 +14,11 @@ from .._client.errors import ApiError, Unreachable
 from .._objects.manifests import Manifest
 from .._operations.cluster import Cluster
 from .._operations.validate import Validator
+from . import recreation
 from .applying import Applier, Conflict, forecast
 from .applyset import Bundle
-from .bundle_members import CONSULTED, CRD, NAMESPACE
+from .bundle_members import CONSULTED, CRD, HOLDERS
 from .entries import Action, Entry, Settings, is_going
-from .removal import other_users
 
 _ALWAYS_THERE = "default"
 
@@ -34,15 +34,16 @@ class Planner:
         self._crds: dict[str | None, Entry] = {}
         self._unproven: set[Entry] = set()
 
-    def plan(self, entries: Sequence[Entry]) -> None:
-        """Fill in each entry's `planned` and `after`, or its `problems`."""
-        foundations = [entry for entry in entries if entry.kind in (NAMESPACE, CRD)]
+    def plan(self, entries: Sequence[Entry], waiting: Container[Entry] = ()) -> None:
+        """Fill in each entry's `planned` and `after`, or its `problems`. Those `waiting` are written after a webhook is up."""
+        foundations = [entry for entry in entries if entry.nature in HOLDERS]
         self._cluster.each(self._plan, foundations)
         for entry in foundations:
             if entry.planned is not Action.UNCHANGED:
                 (self._crds if entry.kind == CRD else self._namespaces)[entry.target.name] = entry
-        self._cluster.each(self._plan, [entry for entry in entries if entry.kind not in (NAMESPACE, CRD)])
-        self._weigh_doubts(entries)
+        self._cluster.each(self._plan, [entry for entry in entries if entry.nature not in HOLDERS])
+        recreation.check_volumes(self._cluster, entries)
+        self._weigh_doubts(entries, waiting)
         validator = Validator(self._cluster, [Manifest(entry.target.body, "") for entry in foundations])
         for entry in entries:
             if entry in self._unproven:
@@ -59,6 +60,7 @@ class Planner:
                 self._refused(entry, error)
             except Conflict as conflict:
                 entry.problems.append(conflict.message)
+                self._applier.try_by_force(entry)
             except Failure as failure:
                 entry.problems.append(f"{entry.label}: {failure.message}")
 
@@ -84,7 +86,8 @@ class Planner:
             self._applier.try_out(entry)
 
     def _foresee(self, entry: Entry) -> None:
-        entry.after = forecast(self._bundle, entry.target.body, entry.live)
+        entry.after = forecast(self._bundle, entry)
+        entry.guessed = True
         if entry.live is None:
             entry.planned = Action.CREATED
         elif not self._bundle.owns(entry.live):
@@ -99,7 +102,7 @@ class Planner:
             self._unproven.add(entry)
             return
         try:
-            self._applier.try_in(_ALWAYS_THERE, entry.target)
+            self._applier.try_in(_ALWAYS_THERE, entry)
         except ApiError as error:
             if _is_about_the_server(error):
                 raise
@@ -126,35 +129,26 @@ class Planner:
 
     def _plan_recreation(self, entry: Entry, refusal: ApiError) -> None:
         try:
-            self._applier.try_as_new(entry.target)
+            recreation.check_new_object(self._cluster, self._applier, entry)
         except ApiError as error:
             if _is_about_the_server(error):
                 raise
-            if not refusals.is_held_by_another(error):
-                entry.problems.append(_located(entry, error))
-                return
-        if not self._bundle.owns(entry.live or {}):
-            remedy = "The bundle does not own it yet, so will not delete it. Adopt it as it is first, or delete it."
-        elif not self._settings.recreate:
-            remedy = "Set recreate to delete the object and create it anew."
-        elif self._settings.protects(entry.kind):
-            remedy = f"Recreating it destroys what is inside. To allow that, list {entry.kind[1]} in allow_destroy."
-        elif users := other_users(self._cluster, self._bundle, [entry]):
-            remedy = f"It cannot be recreated, since {users[entry]}."
+            entry.problems.append(f"{_located(entry, error)}. The old object is left as it is.")
+            return
+        if remedy := recreation.objection(self._cluster, self._bundle, self._settings, entry):
+            entry.problems.append(f"{_located(entry, refusal)}. {remedy}")
         else:
             entry.planned, entry.after = Action.RECREATED, entry.target.body
-            return
-        entry.problems.append(f"{_located(entry, refusal)}. {remedy}")
 
-    def _weigh_doubts(self, entries: Sequence[Entry]) -> None:
+    def _weigh_doubts(self, entries: Sequence[Entry], waiting: Container[Entry]) -> None:
         """A refusal is a problem, unless the bundle is about to write something that may lift it."""
-        coming = {entry.kind for entry in entries if entry.needs_write and not entry.doubt}
+        coming = {entry.kind for entry in entries if entry.needs_write and entry.planned is not Action.UNCHANGED and not entry.doubt}
         for entry in entries:
             if not entry.doubt:
                 continue
             said = entry.doubt.message
             if refusals.webhook_is_down(entry.doubt) or refusals.needs_another_object(entry.doubt):
-                may_pass = bool(coming)
+                may_pass = bool(coming) or (entry in waiting and refusals.webhook_is_down(entry.doubt))
             else:
                 consulted = entry.target.namespace in self._namespaces or not coming.isdisjoint(CONSULTED)
                 may_pass = refusals.refuses_dry_runs(entry.doubt) or (consulted and _is_built_in_admission(entry.doubt))

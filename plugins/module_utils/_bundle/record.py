@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import json
 import os
 import secrets
 import threading
 import time
+from collections.abc import Iterator
 
+from .._base import progress
 from .._base.data import Json, dig, with_metadata
 from .._base.errors import Failure
 from .._client.client import MERGE_PATCH
@@ -27,6 +30,8 @@ from .applyset import Bundle, Scope
 CONFIG_MAPS = Resource(CORE, "configmaps", "ConfigMap", namespaced=True)
 HELD_BY = "kindred.cluster/held-by"
 HELD_UNTIL = "kindred.cluster/held-until"
+# A key of the record's data. Its value is JSON: the digest of each self-deleting Job's spec, by namespace/name.
+_JOBS = "finished-jobs.v1"
 # The longest that a killed run blocks the next.
 HOLD_SECONDS = 15.0
 _POLL_SECONDS = 0.5
@@ -55,12 +60,23 @@ def _holder_of(record: Json | None) -> str | None:
     return dig(record, "metadata", "annotations", HELD_BY) or None
 
 
+def _jobs_of(record: Json | None) -> dict[str, str]:
+    try:
+        return dict(json.loads(dig(record, "data", _JOBS) or "{}"))
+    except (TypeError, ValueError):
+        raise Failure(
+            f"The key {_JOBS} of the bundle's record is not a JSON mapping. Remove the key; the bundle's Jobs then run again."
+        ) from None
+
+
 class Record:
-    """`scope` is as last read or written. `changed`: this run has made or removed the record, or altered its scope."""
+    """`scope` is as last read or written. `changed`: this run has made or removed the record, or altered what it lists."""
 
     def __init__(self, cluster: Cluster, bundle: Bundle) -> None:
         self.scope = Scope()
         self.changed = False
+        # As last read. What a run puts here is stored with its next write of the record.
+        self.jobs: dict[str, str] = {}
         self._cluster = cluster
         self._bundle = bundle
         self._target = Target.of(CONFIG_MAPS, bundle.record(Scope()))
@@ -75,6 +91,10 @@ class Record:
     @property
     def exists(self) -> bool:
         return self._live is not None
+
+    @property
+    def has_unsaved_jobs(self) -> bool:
+        return self.jobs != _jobs_of(self._live)
 
     @property
     def holder(self) -> str | None:
@@ -95,9 +115,10 @@ class Record:
         except ApiError as error:
             if error.status != 404:
                 raise error.within(f"Cannot read the bundle's record, {self._target.label}") from None
-            self._live, self.scope = None, Scope()
+            self._live, self.scope, self.jobs = None, Scope(), {}
             return
         self._live, self.scope = reply.body, self._bundle.read_record(reply.body)
+        self.jobs = _jobs_of(reply.body)
         self._set_clock(reply.server_time)
 
     def _set_clock(self, server_time: datetime.datetime | None) -> None:
@@ -107,15 +128,16 @@ class Record:
     def await_turn(self, deadline: float) -> None:
         """Read the record, again and again while another run holds it."""
         self.read()
-        while self.is_busy:
-            if time.monotonic() >= deadline:
-                raise Failure(
-                    f"Another run ({self.holder}) is still at work on the bundle {self._bundle}. "
-                    "Run the task again when it has ended, or raise lock_timeout."
-                )
-            time.sleep(_POLL_SECONDS)
-            with self._cluster.client.outages.outlasted_until(deadline):
-                self.read()
+        with progress.waiting(lambda: f"another run ({self.holder}) to finish with the bundle {self._bundle}"):
+            while self.is_busy:
+                if time.monotonic() >= deadline:
+                    raise Failure(
+                        f"Another run ({self.holder}) is still at work on the bundle {self._bundle}. "
+                        "Run the task again when it has ended, or raise lock_timeout."
+                    )
+                time.sleep(_POLL_SECONDS)
+                with self._cluster.client.outages.outlasted_until(deadline):
+                    self.read()
 
     def claim(self, more: Scope) -> bool:
         """Take the record and widen it by `more`. False if another run has written it since it was read."""
@@ -129,16 +151,26 @@ class Record:
         threading.Thread(target=self._keep_alive, daemon=True).start()
         return True
 
+    def widen(self, more: Scope) -> None:
+        """Add to the scope of a record that this run holds."""
+        with self._writing, self._still_held():
+            self._write(self.scope | more, hold=True)
+
     def confirm(self) -> None:
         """Call before each write. A run that stalled for so long that another took over must write no more."""
         if self._held and time.time() - self._renewed > HOLD_SECONDS / 2:
-            try:
+            with self._still_held():
                 self._renew(if_older=HOLD_SECONDS / 2)
-            except _Overtaken:
-                raise Failure(
-                    f"This run lost its hold on the bundle {self._bundle}: another run took over, or the record was "
-                    "deleted. Run the task again."
-                ) from None
+
+    @contextlib.contextmanager
+    def _still_held(self) -> Iterator[None]:
+        try:
+            yield
+        except _Overtaken:
+            raise Failure(
+                f"This run lost its hold on the bundle {self._bundle}: another run took over, or the record was "
+                "deleted. Run the task again."
+            ) from None
 
     def release(self, scope: Scope) -> None:
         """Give the record back, saying that all of the bundle is within `scope`."""
@@ -181,7 +213,9 @@ class Record:
         body = self._bundle.record(scope)
         marks = {HELD_BY: self._me, HELD_UNTIL: until}
         body["metadata"]["annotations"].update(marks if hold else dict.fromkeys(marks))
-        is_news = not self.exists or scope != self.scope
+        if self.has_unsaved_jobs:
+            body["data"] = {_JOBS: json.dumps(self.jobs, sort_keys=True) if self.jobs else None}
+        is_news = not self.exists or scope != self.scope or self.has_unsaved_jobs
         try:
             after = write(
                 self._cluster,

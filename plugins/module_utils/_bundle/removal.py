@@ -1,131 +1,97 @@
-"""Decide which of a bundle's objects may go, and delete them in order."""
+"""Delete a bundle's objects in order, or let go of them."""
 
 from __future__ import annotations
 
-import collections
 from collections.abc import Sequence
 from typing import Callable
 
 from .._base.data import Json
 from .._base.errors import Failure
-from .._base.wording import some
-from .._discovery import catalog
-from .._operations import wait
-from .._operations.cluster import Cluster
+from .._client.client import MERGE_PATCH
+from .._client.errors import ApiError
+from .._operations import read, wait
+from .._operations.cluster import Cluster, Target
 from .._operations.delete import delete
-from .._operations.read import Selection
-from . import applyset
-from .applyset import Bundle
-from .bundle_members import CRD, NAMESPACE, Stage
-from .entries import Action, Entry, Settings, in_stages, is_going
-from .record import CONFIG_MAPS
-from .survey import list_if_allowed
-
-_PERMANENT_NAMESPACES = ("default", "kube-public", "kube-system")
+from .._operations.strategies import Request, Strategy
+from .._operations.write import write
+from .applyset import PART_OF, Bundle
+from .bundle_members import VOLUME, Stage
+from .entries import Action, Entry, Settings, in_stages
+from .markers import Occasion
+from .storage import ClaimRescue
 
 
-def plan_prune(
-    cluster: Cluster, bundle: Bundle, settings: Settings, leftovers: Sequence[Entry], wanted: Sequence[Entry]
+def remove(
+    cluster: Cluster,
+    settings: Settings,
+    entries: Sequence[Entry],
+    occasion: Occasion,
+    confirm: Callable[[], None],
+    before_holders: Callable[[], None] = lambda: None,
+    last: Entry | None = None,
 ) -> None:
-    """Mark each object that the manifests no longer list as deleted or kept."""
-    if not settings.prune:
-        for entry in leftovers:
-            entry.planned = Action.KEPT
-        return
-    reasons = _mark(leftovers)
-    doomed = [entry for entry in leftovers if entry.planned is Action.DELETED]
-    for entry in doomed:
-        if settings.protects(entry.kind):
-            reasons[entry] = f"that would destroy what is inside. To allow it, list {entry.kind[1]} in allow_destroy"
-    staying = [*wanted, *reasons]
-    needed: dict[applyset.GroupKind, set[str | None]] = {
-        NAMESPACE: {bundle.namespace, *(entry.target.namespace for entry in staying)},
-        CRD: {entry.crd_name for entry in staying},
-    }
-    for entry in doomed:
-        if entry.target.name in needed.get(entry.kind, ()):
-            reasons[entry] = "the bundle still has objects or its record there"
-    reasons.update(other_users(cluster, bundle, [entry for entry in doomed if entry not in reasons]))
-    _keep(cluster, reasons)
+    """Delete the entries that are not kept, stage by stage. `confirm` is called before each write.
 
-
-def plan_removal(cluster: Cluster, bundle: Bundle, members: Sequence[Entry]) -> None:
-    """Mark all of a bundle's objects as deleted, or note why one must not be."""
-    _keep(cluster, _mark(members))
-    for entry, reason in other_users(cluster, bundle, [one for one in members if one.needs_write]).items():
-        entry.problems.append(
-            f"{entry.label} cannot be deleted, since {reason}. Remove that first, or release the {entry.kind[1]} by "
-            f"removing its label {applyset.PART_OF}."
-        )
-
-
-def _mark(entries: Sequence[Entry]) -> dict[Entry, str]:
-    """Plan the deletions, and return those that the server would never allow."""
-    for entry in entries:
-        entry.planned = Action.UNCHANGED if is_going(entry.live) else Action.DELETED
-    permanent = [one for one in entries if one.kind == NAMESPACE and one.target.name in _PERMANENT_NAMESPACES]
-    return dict.fromkeys(permanent, "Kubernetes does not allow it")
-
-
-def _keep(cluster: Cluster, reasons: dict[Entry, str]) -> None:
-    labels = collections.defaultdict(list)
-    for entry, reason in reasons.items():
-        entry.planned = Action.KEPT
-        labels[reason].append(entry.label)
-    for reason, kept in labels.items():
-        cluster.warn(f"Kept and not deleted: {some(kept)}, since {reason}.")
-
-
-def other_users(cluster: Cluster, bundle: Bundle, entries: Sequence[Entry]) -> dict[Entry, str]:
-    """The Namespaces and CRDs among `entries` that would take another bundle's objects with them."""
-    users: dict[Entry, set[str]] = collections.defaultdict(set)
-    namespaces = {str(entry.target.name): entry for entry in entries if entry.kind == NAMESPACE}
-    for record in _records(cluster, list(namespaces)):
-        for name in applyset.recorded_scope(record).namespaces & namespaces.keys():
-            users[namespaces[name]].add(applyset.bundle_of_record(record))
-
-    def owners(crd: Entry) -> set[str]:
-        selections = [Selection(one, None, (applyset.PART_OF,)) for one in catalog.from_crd(crd.live or {}).resources]
-        found = list_if_allowed(cluster, selections[0]) if selections else None
-        return set(filter(None, map(applyset.owner_of, found or [])))
-
-    crds = [entry for entry in entries if entry.kind == CRD]
-    users.update(zip(crds, cluster.each(owners, crds)))
-    others = {entry: sorted(names - {str(bundle)}) for entry, names in users.items()}
-    return {entry: f"the bundle {some(names)} uses it" for entry, names in others.items() if names}
-
-
-def _records(cluster: Cluster, namespaces: list[str]) -> list[Json]:
-    """The records of all bundles, or where that is not allowed, those in `namespaces`."""
-
-    def within(namespace: str | None) -> list[Json] | None:
-        return list_if_allowed(cluster, Selection(CONFIG_MAPS, namespace, (applyset.ID,)))
-
-    everywhere = within(None) if namespaces else []
-    if everywhere is not None:
-        return everywhere
-    return [record for found in cluster.each(within, namespaces) for record in found or []]
-
-
-def remove(cluster: Cluster, settings: Settings, entries: Sequence[Entry], confirm: Callable[[], None]) -> None:
-    """Delete the entries that are not kept, stage by stage. `confirm` is called before each write."""
+    `before_holders` may still keep a Namespace or CRD. The caller deletes `last`, and then awaits the volumes.
+    """
     doomed = [entry for entry in entries if entry.planned is not Action.KEPT]
+    if not doomed:
+        return
+    rescue = ClaimRescue(cluster, settings, doomed, occasion)
     stages = [(stage, members) for stage, members in in_stages(doomed).items() if members]
-    while stages:
-        stage, members = stages.pop()
-        lingering = cluster.each(lambda entry: delete_entry(cluster, entry, confirm), members)
-        # Custom objects' finalizers need their operator, which a later stage deletes.
-        if settings.wait or (stage is Stage.CUSTOM and stages):
-            await_gone(cluster, settings, [entry for entry, lingers in zip(members, lingering) if lingers])
+    confirm()
+    with rescue.around_the_deletes():
+        while stages:
+            stage, members = stages.pop()
+            if stage is Stage.FOUNDATIONS:
+                before_holders()
+            members = [entry for entry in members if entry.planned is not Action.KEPT and entry is not last]
+            lingering = cluster.each(lambda one: delete_entry(cluster, one, confirm, rescue.delete_options(one)), members)
+            # Custom objects' finalizers need their operator, which a later stage deletes.
+            if settings.wait or (stage is Stage.CUSTOM and stages):
+                # A volume waits for its claim, which may go only with its Namespace.
+                held = [entry for entry, lingers in zip(members, lingering) if lingers and entry.kind != VOLUME]
+                await_gone(cluster, settings, held)
+    if settings.wait and not last:
+        await_gone(cluster, settings, deleted_volumes(entries))
 
 
-def delete_entry(cluster: Cluster, entry: Entry, confirm: Callable[[], None]) -> bool:
+def deleted_volumes(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.kind == VOLUME and entry.done]
+
+
+def delete_entry(cluster: Cluster, entry: Entry, confirm: Callable[[], None], options: Json | None = None) -> bool:
     """Returns whether the object may still be there."""
     confirm()
     with entry.noting_failure():
-        change = delete(cluster, entry.target, entry.live, dry_run=cluster.check_mode)
+        change = delete(cluster, entry.target, entry.live, options, dry_run=cluster.check_mode)
     entry.planned, entry.done = Action.DELETED if change.changed else Action.UNCHANGED, True
     return (change.receipt or {}).get("kind") != "Status"
+
+
+class _Release(Strategy):
+    verb = "release"
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+
+    def update(self, body: Json, live: Json) -> Request | None:
+        patch = {"metadata": {"labels": {PART_OF: None}}}
+        return Request("PATCH", patch, (MERGE_PATCH,)) if self._bundle.owns(live) else None
+
+
+def release(cluster: Cluster, bundle: Bundle, entry: Entry) -> None:
+    """Take the bundle's label off an object that outlives it, so that another bundle can adopt it."""
+    target = entry.target
+    bare = Target.of(target.resource, {"metadata": {"name": target.name, "namespace": target.namespace}})
+    try:
+        live = read.get_live(cluster, bare)
+        entry.touched = write(cluster, bare, live, _Release(bundle), dry_run=cluster.check_mode, may_create=False).changed
+    except ApiError as error:
+        # OpenShift lets nobody edit a Project's labels, and an object's webhook may have gone with the bundle.
+        if error.status == 401 or error.uncertain:
+            raise
+        cluster.warn(f"{target.label} keeps its label {PART_OF}. {error.message}")
 
 
 def await_gone(cluster: Cluster, settings: Settings, entries: Sequence[Entry]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .._base.data import Json, dig
+from .._base.data import Json
 from .._client.errors import ApiError
 from .._discovery.catalog import CORE, GroupVersion, Resource
 from .._operations import read
@@ -43,7 +43,10 @@ def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[E
     preferred = {entry.kind: entry.target.resource.served_at for entry in wanted}
     candidates = {kind: _served(cluster, kind, preferred.get(kind)) for kind in sorted(scope.kinds)}
     served = {kind: resource for kind, resource in candidates.items() if resource}
-    found = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
+    found, withdrawn = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
+    if withdrawn:
+        cluster.forget_kinds()
+        served = {kind: resource for kind, resource in served.items() if resource not in withdrawn}
     try:
         home = read.get(cluster, NAMESPACES, None, bundle.namespace)
     except ApiError as error:
@@ -53,7 +56,7 @@ def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[E
     # It is written before the record that lives in it, so the record may not know of it.
     found.append((NAMESPACES, home or {}))
     owned = [Entry(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
-    unavailable = _unavailable(cluster, recorded.kinds - served.keys())
+    unavailable = _unavailable(cluster, recorded.kinds - served.keys(), withdrawn)
     return Survey({entry.place: entry for entry in owned}, served, unavailable, home)
 
 
@@ -67,18 +70,22 @@ def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -
     return min(among(catalog.resources), key=lambda one: catalog.rank(one.served_at), default=None)
 
 
-def _unavailable(cluster: Cluster, unserved: frozenset[GroupKind]) -> frozenset[GroupKind]:
+def _unavailable(cluster: Cluster, unserved: frozenset[GroupKind], withdrawn: set[Resource]) -> frozenset[GroupKind]:
     """Of the kinds that discovery does not list, those that may still have objects."""
     if not unserved:
         return unserved
-    down = {served_at.group for served_at in cluster.discovery.everything().unavailable}
-    # A CRD that serves no version keeps its objects.
-    defined = {
-        (dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind"))
-        for crd in list_if_allowed(cluster, Selection(_CRDS)) or []
-        if not is_going(crd)
-    }
-    return frozenset(kind for kind in unserved if kind[0] in down or kind in defined)
+    catalog = cluster.discovery.everything()
+    doubtful = {served_at.group for served_at in catalog.unavailable}
+    # A CRD that serves no version keeps its objects. Its name tells its group, which always has a dot, but not its Kind.
+    custom = {group for group, _kind in unserved if "." in group}
+    crds = list_if_allowed(cluster, Selection(_CRDS, metadata_only=True)) if custom - doubtful else []
+    if crds is None:
+        doubtful |= custom
+    else:
+        serving = {f"{one.plural}.{one.group}" for one in catalog.resources if one not in withdrawn}
+        silent = {crd["metadata"]["name"] for crd in crds if not is_going(crd)} - serving
+        doubtful |= {name.partition(".")[2] for name in silent}
+    return frozenset(kind for kind in unserved if kind[0] in doubtful)
 
 
 def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:
@@ -92,7 +99,9 @@ def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None
 
 def _list_labelled(
     cluster: Cluster, bundle: Bundle, resources: list[Resource], namespaces: list[str]
-) -> list[tuple[Resource, Json]]:
+) -> tuple[list[tuple[Resource, Json]], set[Resource]]:
+    """The objects that have the bundle's label, and the resources that turn out not to be served any more."""
+    withdrawn: set[Resource] = set()
     labels = (f"{PART_OF}={bundle.id}",)
     widely = [Selection(one, None, labels) for one in resources if one.namespaced and len(namespaces) > _FEW_NAMESPACES]
     tried = zip(widely, cluster.each(lambda selection: list_if_allowed(cluster, selection), widely))
@@ -102,7 +111,8 @@ def _list_labelled(
         try:
             return read.list_objects(cluster, selection)
         except ApiError as error:
-            if error.status == 404:  # The kind has just gone with its CRD.
+            if error.status == 404:
+                withdrawn.add(selection.resource)
                 return []
             kind = spelt((selection.resource.group, selection.resource.kind))
             raise error.within(f"Cannot list the bundle's objects of kind {kind}") from None
@@ -114,7 +124,7 @@ def _list_labelled(
         for namespace in (namespaces if resource.namespaced else [""])
     ]
     parts = [*listed.items(), *zip((one.resource for one in narrowly), cluster.each(fetch, narrowly))]
-    return [(resource, body) for resource, items in parts for body in items]
+    return [(resource, body) for resource, items in parts for body in items], withdrawn
 
 
 def read_wanted(cluster: Cluster, found: Survey, wanted: Sequence[Entry]) -> None:
