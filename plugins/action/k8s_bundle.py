@@ -19,7 +19,9 @@ _INPUT_NAMES = (*INPUTS, *MODULE.options["resource_definition"]["aliases"])
 
 
 def _as_text(diff: Json) -> str:
-    old, new = (yaml.safe_dump(plain(diff[side])).splitlines(True) if diff[side] else [] for side in ("before", "after"))
+    old, new = (
+        yaml.safe_dump(plain(diff[side])).splitlines(True) if diff[side] else [] for side in ("before", "after")
+    )
     return "".join(difflib.unified_diff(old, new, f"before: {diff['before_header']}", f"after: {diff['after_header']}"))
 
 

@@ -36,7 +36,9 @@ def _to_send(bundle: Bundle, entry: Entry, body: Json, live: Json | None) -> Jso
     if live:
         body = with_live_values(body, live, bundle.held_entries(live), entry.left_alone)
     if entry.nature in HOLDERS and (live is None or bundle.created(live)):
-        body = with_metadata(body, annotations={**(dig(body, "metadata", "annotations") or {}), CREATED_BY: str(bundle)})
+        body = with_metadata(
+            body, annotations={**(dig(body, "metadata", "annotations") or {}), CREATED_BY: str(bundle)}
+        )
     return body
 
 

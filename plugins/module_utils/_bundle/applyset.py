@@ -112,7 +112,9 @@ class Bundle:
             is_general = manager in _GENERAL_MANAGERS or manager.startswith(_MANAGER_PREFIX)
             return manager.lower() in named or (is_first and is_general)
 
-        return [one for one in field_sets.entries(live) if not one.get("subresource") and yields(str(one.get("manager")))]
+        return [
+            one for one in field_sets.entries(live) if not one.get("subresource") and yields(str(one.get("manager")))
+        ]
 
     def held_entries(self, live: Json | None) -> list[Json]:
         """The managers whose fields are the bundle's, or will be by the time that it applies."""

@@ -16,7 +16,9 @@ _MOST_SCHEMA_FIELDS = 10
 def changed_paths(before: Json, after: Json) -> list[str]:
     """In the collection's path syntax, without the status. A CRD's schema counts as one field."""
     old, new = (
-        paths.remove(without_server_fields(without(one, "status", "apiVersion")), [("metadata", "annotations", LAST_APPLIED)])
+        paths.remove(
+            without_server_fields(without(one, "status", "apiVersion")), [("metadata", "annotations", LAST_APPLIED)]
+        )
         for one in with_short_schemas(before, after)
     )
     found = [path.lstrip(".") for path in _differing(old, new)]
@@ -58,7 +60,9 @@ def with_short_schemas(before: Json, after: Json) -> tuple[Json, Json]:
         return before, after
     old, new = _schemas(before), _schemas(after)
     short_old = {name: {"fields": len(fields)} for name, fields in old.items()}
-    short_new = {name: {"fields": len(fields), **_changes(old.get(name, fields), fields)} for name, fields in new.items()}
+    short_new = {
+        name: {"fields": len(fields), **_changes(old.get(name, fields), fields)} for name, fields in new.items()
+    }
     return _with_schemas(before, short_old), _with_schemas(after, short_new)
 
 
@@ -83,7 +87,7 @@ def _fields(schema: Any, path: str) -> Iterator[tuple[str, Json]]:
     properties = schema.get("properties")
     below = {_step(str(key)): one for key, one in properties.items()} if isinstance(properties, dict) else {}
     nested = [key for key in ("items", "additionalProperties") if isinstance(schema.get(key), dict)]
-    below |= {"[*]": schema[key] for key in nested}
+    below |= {"[*]": schema[nested[0]]} if nested else {}
     yield path.lstrip(".") or "(the object)", without(schema, "properties", *nested)
     for step, child in below.items():
         yield from _fields(child, path + step)

@@ -39,7 +39,9 @@ def find(entries: Sequence[Entry]) -> list[Handler]:
         return []
     stages = in_stages(entries)
     custom = set(stages[Stage.CUSTOM])
-    labels = {one.target.name: _labels(one.live) | _labels(one.target.body) for one in entries if one.nature == NAMESPACE}
+    labels = {
+        one.target.name: _labels(one.live) | _labels(one.target.body) for one in entries if one.nature == NAMESPACE
+    }
     handlers = []
     for registration, hook in registrations:
         service = dig(hook, "clientConfig", "service") or hook.get("service")
@@ -48,7 +50,9 @@ def find(entries: Sequence[Entry]) -> list[Handler]:
         for entry in [*stages[Stage.WORKLOADS], *stages[Stage.CUSTOM]]:
             if _is_called_for(registration, hook, entry, labels):
                 handler.called_for.add(entry)
-                if entry not in handler.needs and (entry in custom or _can_wait(entry, hook, dig(service, "namespace"))):
+                if entry not in handler.needs and (
+                    entry in custom or _can_wait(entry, hook, dig(service, "namespace"))
+                ):
                     handler.waiting.add(entry)
         handlers.append(handler)
     return handlers
@@ -157,7 +161,10 @@ def _rules_for(hook: Json, entry: Entry) -> list[Json]:
 
 
 def _selects(selector: Any, labels: Json, are_all_known: bool = True) -> bool:
-    terms = [{"key": key, "operator": "In", "values": [value]} for key, value in _mapping(dig(selector, "matchLabels")).items()]
+    terms = [
+        {"key": key, "operator": "In", "values": [value]}
+        for key, value in _mapping(dig(selector, "matchLabels")).items()
+    ]
 
     def holds(term: Any) -> bool:
         key, operator = str(dig(term, "key")), dig(term, "operator")

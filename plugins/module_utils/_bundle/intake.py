@@ -27,7 +27,9 @@ def take_in(cluster: Cluster, bundle: Bundle, manifests: Sequence[Manifest], may
     with cluster.expecting(manifest.body for manifest in manifests):
         for manifest in manifests:
             if hook := markers.helm_hook_to_leave_out(manifest.body):
-                entries.append(replace(as_written(manifest), planned=Action.IGNORED, reason=f"it is a Helm {hook} hook"))
+                entries.append(
+                    replace(as_written(manifest), planned=Action.IGNORED, reason=f"it is a Helm {hook} hook")
+                )
                 continue
             if manifest.api_version in promised:
                 entry = replace(as_written(manifest), awaits_service=True, planned=Action.CREATED, after=manifest.body)

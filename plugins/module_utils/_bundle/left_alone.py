@@ -85,7 +85,7 @@ def _hold_in_list(wanted: list[Any], live: list[Any], path: Path, managed: _Mana
         held = _hold(item, live[place], path[1:], managed.below(step))
         if held is not MISSING:
             keys = json.loads(step[2:]) if step and step[0] == "k" else None
-            result.append({**keys, **held} if keys else held)
+            result.append({**{key: item[key] for key in keys if key in item}, **held} if keys else held)
     for place, item in enumerate(live if len(path) == 1 else ()):
         if place not in paired and paths.picks(path[0], place, item):
             held = _hold(MISSING, item, (), managed.below(steps[place]))

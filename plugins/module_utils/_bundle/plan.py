@@ -142,7 +142,11 @@ class Planner:
 
     def _weigh_doubts(self, entries: Sequence[Entry], waiting: Container[Entry]) -> None:
         """A refusal is a problem, unless the bundle is about to write something that may lift it."""
-        coming = {entry.kind for entry in entries if entry.needs_write and entry.planned is not Action.UNCHANGED and not entry.doubt}
+        coming = {
+            entry.kind
+            for entry in entries
+            if entry.needs_write and entry.planned is not Action.UNCHANGED and not entry.doubt
+        }
         for entry in entries:
             if not entry.doubt:
                 continue

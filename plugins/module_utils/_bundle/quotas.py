@@ -34,7 +34,10 @@ def only_the_old_one_is_in_the_way(cluster: Cluster, new: Target, old: Json) -> 
     is_explained = False
     for quota in list_if_allowed(cluster, Selection(_QUOTAS, new.namespace)) or []:
         for name, hard in (dig(quota, "status", "hard") or {}).items():
-            room, needed = quantity(hard) - quantity(dig(quota, "status", "used", name)), usage(new.resource, body, name)
+            room, needed = (
+                quantity(hard) - quantity(dig(quota, "status", "used", name)),
+                usage(new.resource, body, name),
+            )
             if needed and needed > room:
                 if needed > room + usage(new.resource, old, name):
                     return False

@@ -16,9 +16,11 @@ from .._client import refusals, retries
 from .._client.client import MERGE_PATCH
 from .._client.errors import ApiError
 from .._objects import field_sets
+from .._objects.manifests import without_server_fields
 from .._operations.changes import Action as Outcome
 from .._operations.cluster import Cluster, Target
 from .._operations.delete import delete
+from .._operations.read import Selection
 from .._operations.strategies import Request, Strategy
 from .._operations.write import write
 from . import contents, jobs, markers, quotas, removal, sparing, storage
@@ -27,6 +29,7 @@ from .applyset import Bundle
 from .bundle_members import CONTAINERS, HOLDERS, JOB, VOLUME
 from .entries import Action, Entry, Settings
 from .markers import Occasion
+from .survey import list_if_allowed
 
 # A quota's count follows a delete only after a moment.
 _SECONDS_TO_BE_FREED = 15
@@ -37,6 +40,7 @@ def check_new_object(cluster: Cluster, applier: Applier, entry: Entry) -> None:
     old, new = entry.live or {}, entry.target
     if entry.kind == ("", "Service"):
         new = replace(new, body=_without_addresses_of(old, new.body))
+        _check_addresses(cluster, new)
     try:
         applier.try_as_new(new)
     except ApiError as error:
@@ -45,12 +49,30 @@ def check_new_object(cluster: Cluster, applier: Applier, entry: Entry) -> None:
             raise
 
 
+def _addresses(service: Json) -> set[object]:
+    spec = service.get("spec") or {}
+    return {spec.get("clusterIP"), *(spec.get("clusterIPs") or [])} - {None, "", "None"}
+
+
+def _check_addresses(cluster: Cluster, new: Target) -> None:
+    """The dry run of a newer server does not notice that a cluster IP is taken."""
+    wanted = _addresses(new.body)
+    services = list_if_allowed(cluster, Selection(new.resource)) if wanted else []
+    if services is None:
+        services = list_if_allowed(cluster, Selection(new.resource, new.namespace))
+    for other in services or []:
+        if taken := sorted(map(str, wanted & _addresses(other))):
+            raise Failure(
+                f"the cluster IP {taken[0]} is already allocated to {Target.of(new.resource, other).label}. "
+                "Choose another. The old object is left as it is."
+            )
+
+
 def _without_addresses_of(old: Json, new: Json) -> Json:
     """The new Service without the addresses and node ports that the old one will free."""
     had, spec = old.get("spec") or {}, dict(new.get("spec") or {})
-    addresses = set(had.get("clusterIPs") or []) - {"None"}
     ports = {had.get("healthCheckNodePort"), *(port.get("nodePort") for port in had.get("ports") or [])}
-    if addresses & {spec.get("clusterIP"), *(spec.get("clusterIPs") or [])}:
+    if _addresses(old) & _addresses(new):
         spec = without(spec, "clusterIP", "clusterIPs")
     if spec.get("healthCheckNodePort") in ports:
         spec = without(spec, "healthCheckNodePort")
@@ -127,7 +149,9 @@ class Recreator:
             check_new_object(cluster, Applier(cluster, self._bundle, force=False), entry)
         rescue = self.rescue(entry)
         with rescue.around_the_deletes():
-            entry.touched = delete(cluster, entry.target, entry.live, rescue.delete_options(entry), dry_run=False).changed
+            entry.touched = delete(
+                cluster, entry.target, entry.live, rescue.delete_options(entry), dry_run=False
+            ).changed
             removal.await_gone(cluster, self._settings, [entry])
         self._confirm()
         try:
@@ -158,7 +182,7 @@ class Recreator:
             return f"{lost}: what was inside went with it."
         if entry.kind == JOB:
             return f"{lost}: it would run again."
-        old = Target.of(entry.target.resource, entry.live or {})
+        old = Target.of(entry.target.resource, without_server_fields(entry.live or {}))
         if "status" in old.resource.subresources:
             old = replace(old, body=without(old.body, "status"))
 

@@ -46,7 +46,9 @@ def remove(
             if stage is Stage.FOUNDATIONS:
                 before_holders()
             members = [entry for entry in members if entry.planned is not Action.KEPT and entry is not last]
-            lingering = cluster.each(lambda one: delete_entry(cluster, one, confirm, rescue.delete_options(one)), members)
+            lingering = cluster.each(
+                lambda one: delete_entry(cluster, one, confirm, rescue.delete_options(one)), members
+            )
             # Custom objects' finalizers need their operator, which a later stage deletes.
             if settings.wait or (stage is Stage.CUSTOM and stages):
                 # A volume waits for its claim, which may go only with its Namespace.
@@ -86,7 +88,9 @@ def release(cluster: Cluster, bundle: Bundle, entry: Entry) -> None:
     bare = Target.of(target.resource, {"metadata": {"name": target.name, "namespace": target.namespace}})
     try:
         live = read.get_live(cluster, bare)
-        entry.touched = write(cluster, bare, live, _Release(bundle), dry_run=cluster.check_mode, may_create=False).changed
+        entry.touched = write(
+            cluster, bare, live, _Release(bundle), dry_run=cluster.check_mode, may_create=False
+        ).changed
     except ApiError as error:
         # OpenShift lets nobody edit a Project's labels, and an object's webhook may have gone with the bundle.
         if error.status == 401 or error.uncertain:

@@ -126,7 +126,9 @@ class Run:
                 resource = self._cluster.resolve(kind)
             except Failure as failure:
                 raise failure.within("Nothing was deleted, since keep_kinds lists an unknown kind") from None
-            raise Failure(f"Nothing was deleted. In keep_kinds, write {kind} as {spelt((resource.group, resource.kind))}.")
+            raise Failure(
+                f"Nothing was deleted. In keep_kinds, write {kind} as {spelt((resource.group, resource.kind))}."
+            )
 
     def _finish_removal(self, home: Sequence[Entry], occupied: Sequence[Entry]) -> None:
         """`home` is the record's Namespace if that goes. Else the record stays for the `occupied`, so a later run can finish."""
@@ -176,7 +178,9 @@ class Run:
         )
 
     def _survey(self, wanted: Sequence[Entry]) -> Survey:
-        found = survey(self._cluster, self._bundle, self._record.scope, [one for one in wanted if not one.awaits_service])
+        found = survey(
+            self._cluster, self._bundle, self._record.scope, [one for one in wanted if not one.awaits_service]
+        )
         self._leftovers = found.without(wanted)
         self.unavailable = found.unavailable
         return found
@@ -203,7 +207,9 @@ class Run:
         shared_fields.mark(cluster, settings, resolved, self._leftovers)
         shared_fields.warn_of_idle_rules(cluster, settings, self._wanted)
         self._handlers = handlers.find(sound) if settings.wait else []
-        Planner(cluster, self._bundle, settings).plan(resolved, {one for each in self._handlers for one in each.waiting})
+        Planner(cluster, self._bundle, settings).plan(
+            resolved, {one for each in self._handlers for one in each.waiting}
+        )
         if found.home is None and not any(map(self._is_home, sound)):
             problems = [*problems, *missing_namespace(cluster, self._bundle.namespace)]
         self._plan_prune()
@@ -246,7 +252,9 @@ class Run:
         """Take the record, unless there is nothing to write. False if another run got in first."""
         record, wanted = self._record, self._wanted
         # A Job that is still running must be noted when it ends.
-        has_work = any(entry.needs_write for entry in [*wanted, *self._leftovers]) or jobs.any_unnoted(record.jobs, wanted)
+        has_work = any(entry.needs_write for entry in [*wanted, *self._leftovers]) or jobs.any_unnoted(
+            record.jobs, wanted
+        )
         is_outdated = record.holder or record.has_unsaved_jobs or self._final_scope() != record.scope
         if self._cluster.check_mode or not (has_work or is_outdated):
             return True

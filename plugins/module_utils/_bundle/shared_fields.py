@@ -28,7 +28,9 @@ def mark(cluster: Cluster, settings: Settings, entries: Sequence[Entry], leftove
     if settings.force_conflicts:  # Even so, a count that the manifest lacks is not reset.
         scalable = [one for one in scalable if dig(one.target.body, *_REPLICAS) is None]
     namespaces = sorted({str(one.target.namespace) for one in scalable if one.target.namespace})
-    found = dict(zip(namespaces, cluster.each(lambda one: list_if_allowed(cluster, Selection(_AUTOSCALERS, one)), namespaces)))
+    found = dict(
+        zip(namespaces, cluster.each(lambda one: list_if_allowed(cluster, Selection(_AUTOSCALERS, one)), namespaces))
+    )
     # The manifests have the last word on the bundle's own autoscalers.
     outdated = {entry.uid for entry in [*entries, *(leftovers if settings.prune else ())]}
     autoscalers = [one for listed in found.values() for one in listed or [] if one["metadata"]["uid"] not in outdated]

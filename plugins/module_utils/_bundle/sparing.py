@@ -109,9 +109,9 @@ class Sparing:
 
     def _keep_holders_in_use(self, reason: str) -> None:
         staying = [*self._wanted, *(entry for entry in self._unwanted if entry.planned is Action.KEPT)]
-        in_use = {NAMESPACE: {one.target.namespace for one in staying}, CRD: {one.crd_name for one in staying}}
+        in_use = {(NAMESPACE, one.target.namespace) for one in staying} | {(CRD, one.crd_name) for one in staying}
         for entry in self._doomed():
-            if entry.nature in in_use and entry.target.name in in_use[entry.nature]:
+            if (entry.nature, entry.target.name) in in_use:
                 _keep(entry, reason)
 
 

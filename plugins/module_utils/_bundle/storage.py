@@ -144,7 +144,7 @@ class ClaimRescue:
         if uid not in self._fates:
             self._fates[uid] = False  # Owners may form a circle.
             owner = self._fetch(reference, namespace)
-            self._fates[uid] = any(self._goes(one, namespace) for one in _owners(owner and owner.body))
+            self._fates[uid] = any(self._goes(one, namespace) for one in _owners(owner.body if owner else None))
         return self._fates[uid]
 
     def _fetch(self, reference: Json, namespace: str) -> Target | None:
@@ -162,7 +162,9 @@ class ClaimRescue:
         try:
             self._edit(claim, lambda live: _owners(live) + [itself] * (itself not in _owners(live)))
         except ApiError as error:
-            is_a_stateful_sets = any(one["uid"] in self._uids and one["kind"] == "StatefulSet" for one in _owners(claim.body))
+            is_a_stateful_sets = any(
+                one["uid"] in self._uids and one["kind"] == "StatefulSet" for one in _owners(claim.body)
+            )
             if error.status != 403 or not is_a_stateful_sets or not self._are_all_kept():
                 raise error.within("Cannot keep a claim from being deleted with its owner") from None
             self._barred.add(claim.namespace)
@@ -170,7 +172,9 @@ class ClaimRescue:
         return True
 
     def _set_free(self, claims: Sequence[Target]) -> None:
-        references = {one["uid"]: (one, str(claim.namespace)) for claim in claims for one in self._doomed_owners(claim.body)}
+        references = {
+            one["uid"]: (one, str(claim.namespace)) for claim in claims for one in self._doomed_owners(claim.body)
+        }
         owners = filter(None, (self._fetch(*place) for place in references.values()))
         gone = [wait.until_gone(owner, owner.body) for owner in owners]
         wait.wait_for(self._cluster, gone, self._settings.patience)

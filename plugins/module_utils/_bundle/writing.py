@@ -77,7 +77,9 @@ class Writer:
 
     def await_ready(self, entries: Sequence[Entry]) -> None:
         goals = [
-            jobs.until_finished(self._cluster, one) if jobs.deletes_itself(one) else wait.until_ready(one.target, one.after)
+            jobs.until_finished(self._cluster, one)
+            if jobs.deletes_itself(one)
+            else wait.until_ready(one.target, one.after)
             for one in entries
             if one.after
         ]
@@ -86,7 +88,9 @@ class Writer:
     def _await_handlers(self, handlers: Sequence[Handler]) -> None:
         started = time.monotonic()
         try:
-            self.await_ready(list(dict.fromkeys(one for each in handlers for one in (*each.servers, each.registration))))
+            self.await_ready(
+                list(dict.fromkeys(one for each in handlers for one in (*each.servers, each.registration)))
+            )
         except Failure as failure:
             names = ", ".join(dict.fromkeys(handler.registration.target.label for handler in handlers))
             raise failure.within(f"Some objects were not written, since they wait for {names}") from None

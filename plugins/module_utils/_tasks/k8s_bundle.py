@@ -82,7 +82,9 @@ def run(task: Task) -> Outcome:
 def _settings(given: Json) -> Settings:
     names = ("prune", "wait", "force_conflicts", "recreate", "lock_timeout")
     rules = [
-        IgnoreRule(one["kind"], one["name"], one["namespace"], [paths.parse(path, "ignore_fields") for path in one["paths"]])
+        IgnoreRule(
+            one["kind"], one["name"], one["namespace"], [paths.parse(path, "ignore_fields") for path in one["paths"]]
+        )
         for one in given["ignore_fields"] or ()
     ]
     return Settings(

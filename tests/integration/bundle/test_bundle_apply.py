@@ -9,17 +9,13 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
 from tests.support.cluster import bundles
-from tests.support.cluster.bundles import RBAC, Driver, actions, removed
+from tests.support.cluster.bundles import RBAC, Driver, actions, removed, writes
 from tests.support.cluster.fault_proxy import answer, pass_on
 from tests.support.cluster.manifests import CRDS, config_map, crd, job, manifest, secret, workload
 from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
 DEPLOYMENT = ("web", "deployments", "apps/v1")
-
-
-def writes(proxy):
-    return [seen for seen in proxy.seen if seen.is_write and "kindred-bundle-" not in seen.path + str(seen.body)]
 
 
 def broken_webhook(bundle, **more):

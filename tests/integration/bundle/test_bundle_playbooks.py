@@ -8,6 +8,7 @@ import random
 
 import pytest
 import yaml
+from ansible.parsing.vault import VaultLib, VaultSecret
 
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import Driver, actions, removed
@@ -88,7 +89,13 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
     write_kustomization(tmp_path / "files/overlay", [config_map("built")], namePrefix="my-")
     (tmp_path / "one.j2").write_text(yaml.safe_dump(config_map("{{ 'ren' ~ 'dered' }}"), default_style='"'))
     (tmp_path / "blank.j2").write_text("{# nothing #}")
+    for name in ("one", "two"):
+        (tmp_path / f"files/{name}.yaml").write_text(yaml.safe_dump(config_map(name)))
+    (tmp_path / "password").write_text("open")
+    vault = VaultLib([("default", VaultSecret(b"open"))])
+    (tmp_path / "files/two.yaml").write_bytes(vault.encrypt((tmp_path / "files/two.yaml").read_bytes()))
     steps = {
+        "listed": {"name": "listed", "src": ["one.yaml", "two.yaml"]},
         "built": {"kustomize": "overlay"},
         "rendered": {"template": "one.j2"},
         "blank": {"template": "blank.j2"},
@@ -96,8 +103,10 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
         "unbuildable": {"kustomize": "nowhere"},
         "gone": {"state": "absent", "template": "deleted-long-ago.j2"},
     }
-    run = play([task(label, "k8s_bundle", {"name": "app", **more}) for label, more in steps.items()], adapter=adapter)
+    tasks = [task(label, "k8s_bundle", {"name": "app", **more}) for label, more in steps.items()]
+    run = play(tasks, f"--vault-password-file={tmp_path / 'password'}", adapter=adapter)
 
+    assert actions(run.ok("listed")) == {"ConfigMap/one": "created", "ConfigMap/two": "created"}
     assert actions(run.ok("built")) == {"ConfigMap/my-built": "created"}
     assert run["built"]["objects"][0]["namespace"] == namespace
     assert actions(run.ok("rendered")) == {"ConfigMap/rendered": "created", "ConfigMap/my-built": "deleted"}
@@ -107,6 +116,21 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
     assert [run[label]["objects"] for label in ("blank", "both", "unbuildable")] == [[], [], []]
     assert actions(run.ok("gone")) == {"ConfigMap/rendered": "deleted"}
     assert Driver(cluster, namespace).record is None
+
+
+def test_the_diff_of_a_refused_plan_is_printed_unless_no_log(cluster, namespace, play):
+    bundle = Driver(cluster, namespace)
+    bundle.ok([config_map("a", {"key": "ours"})])
+    cluster.request("PATCH", bundle.path("a"), {"data": {"key": "hotfix"}})
+
+    def plan(value, **keywords):
+        arguments = {"name": "app", "definition": config_map("a", {"key": value})}
+        return task(value, "k8s_bundle", arguments, check_mode=True, **keywords)
+
+    run = play([plan("shown"), plan("hidden", no_log=True)], "--diff")
+
+    assert "Conflict on" in run.error("shown")
+    assert "-  key: hotfix\n+  key: shown" in run.output and "key: hidden" not in run.output
 
 
 @pytest.mark.once

@@ -12,6 +12,7 @@ PART_OF = "applyset.kubernetes.io/part-of"
 KINDS = "applyset.kubernetes.io/contains-group-kinds"
 HELD_BY, HELD_UNTIL = "kindred.cluster/held-by", "kindred.cluster/held-until"
 RBAC = "rbac.authorization.k8s.io"
+KEEP = {"kindred.cluster/keep": "true"}
 PASSWORD = "correct-horse-battery"
 SIZED = {"type": "object", "properties": {"spec": {"type": "object", "properties": {"size": {"type": "integer"}}}}}
 
@@ -35,6 +36,24 @@ def namespace_named(name):
 def claim(name, size="1Gi"):
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}
     return manifest("v1", "PersistentVolumeClaim", name, spec=spec)
+
+
+def marked(body, field="annotations", **marks):
+    return {**body, "metadata": {**body["metadata"], field: {**body["metadata"].get(field, {}), **marks}}}
+
+
+def placed(body, namespace):
+    return {**body, "metadata": {**body["metadata"], "namespace": namespace}}
+
+
+def is_there(plane, path):
+    found = plane.get(path)
+    return bool(found) and "deletionTimestamp" not in found["metadata"]
+
+
+def writes(proxy):
+    """The writes that passed through the proxy, but for those of a record."""
+    return [seen for seen in proxy.seen if seen.is_write and "kindred-bundle-" not in seen.path + str(seen.body)]
 
 
 def binding(name, role, role_kind="Role"):
