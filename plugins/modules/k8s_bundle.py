@@ -12,7 +12,12 @@ description:
   - Checks every manifest, applies them server-side in stages, waits until all are ready, and deletes the bundle's objects that the
     manifests no longer list. A field that is dropped from a manifest goes too.
   - Objects made by kubectl's client-side apply, by C(kubernetes.core) or by M(kindred.cluster.k8s) are adopted. An object of another
-    bundle is refused.
+    bundle is refused. For other installers, see O(adopt_from).
+  - "An object is never pruned, recreated or removed if it has the annotation or label C(kindred.cluster/keep: \"true\"), Helm's
+    C(helm.sh/resource-policy: keep) or Flux's C(kustomize.toolkit.fluxcd.io/prune: disabled). Argo CD's sync option C(Prune=false) stops
+    a prune, C(Delete=false) stops O(state=absent), and either stops a recreate."
+  - The C(replicas) of a workload that an autoscaler targets are set at creation and then left alone, unless they are 0.
+  - A Job with C(ttlSecondsAfterFinished) runs once for each version of its spec. Helm's test, delete and rollback hooks are not created.
   - The bundle's record is the ConfigMap C(kindred-bundle-NAME), in Kubernetes' ApplySet convention. Runs on one bundle take turns.
   - Check mode gives the full plan, on an empty cluster too. Diffs show the keys of a Secret and never its values.
 author: kindred.cluster maintainers (!UNKNOWN)
@@ -30,6 +35,14 @@ options:
       - Where the record lives, and the namespace of the objects that name none. It must exist or be in the bundle.
       - Left out, it is the namespace of the kubeconfig's context. Without that too, the task fails.
     type: str
+  src:
+    description:
+      - A YAML or JSON file, a URL of one, or a folder whose C(.yaml), C(.yml) and C(.json) files are read in name order. Since 0.2.0,
+        also a list of those.
+      - It is read on the host that the task runs on, and never evaluated as a template.
+      - On the controller a relative path is looked for in the role's C(files) and beside the playbook, and a file may be vaulted.
+      - If one of several files has no bytes, as after a failed download, the task applies the rest, warns, and prunes nothing.
+    type: raw
   kustomize:
     description:
       - A kustomization, as a folder on the controller or a git URL. It is built there by C(kustomize) or C(kubectl), from the C(PATH).
@@ -39,7 +52,9 @@ options:
   state:
     description:
       - V(absent) deletes all that the bundle owns, in reverse order, and then the record. It reads no manifests.
-      - That includes the bundle's Namespaces, CRDs and PersistentVolumeClaims with all that is in them, whatever O(allow_destroy) says.
+      - That includes its PersistentVolumeClaims, and the Namespaces and CRDs that it created with all that is in them.
+      - A Namespace or CRD that it only adopted stays if it holds objects that neither the bundle nor a controller made, unless
+        O(allow_destroy) lists its kind. See also O(keep_kinds).
     type: str
     choices: [absent, present]
     default: present
@@ -50,27 +65,77 @@ options:
     type: bool
     default: true
   force_conflicts:
-    description: Whether to take a field that another manager has set to another value. It never takes another bundle's object.
+    description:
+      - Whether to take a field that another manager has set to another value. That includes an autoscaled workload's C(replicas).
+      - It never takes another bundle's object, or a field in O(ignore_fields).
     type: bool
     default: false
+  ignore_fields:
+    description: Fields that are set when their object is created, and afterwards keep whatever value they have in the cluster.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.2.0
+    suboptions:
+      kind:
+        description: The objects' Kind, plural or short name. Add the group to tell two kinds apart, as in V(Service.serving.knative.dev).
+        type: str
+        required: true
+      name:
+        description: The object's name. Left out, all objects of the kind are meant.
+        type: str
+      namespace:
+        description: The object's namespace. Left out, any.
+        type: str
+      paths:
+        description: The fields, such as V(spec.replicas), V(webhooks[*].failurePolicy) or V(metadata.annotations[example.com/key]).
+        type: list
+        elements: str
+        required: true
+  adopt_from:
+    description:
+      - Field managers whose fields the bundle takes over, so that those that the manifest lacks are removed.
+      - V(kubectl) is C(kubectl apply --server-side), V(kubectl-create) is C(kubectl create), and V(helm) is Helm. Any other manager's
+        name works too.
+      - Without it, the task warns when one of these three keeps a field that the manifest does not have.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
   recreate:
-    description: Whether to delete an object of the bundle and create it anew, where its manifest changes an immutable field.
+    description:
+      - Whether to delete an object of the bundle and create it anew, where its manifest changes an immutable field.
+      - The new object must pass a dry run first. If its creation still fails, the old one is put back where that is possible.
     type: bool
     default: false
   allow_destroy:
-    description: The kinds that may be pruned or recreated although that destroys what is inside them.
+    description:
+      - The kinds that may be pruned or recreated although that destroys what is inside them.
+      - With O(state=absent), it lets an adopted Namespace or CRD go with other people's objects in it.
+      - V(PersistentVolumeClaim) also lets claims be deleted through their owner, such as a StatefulSet. Otherwise they are orphaned.
+      - V(Namespace) and V(Project) mean the same.
     type: list
     elements: str
-    choices: [Namespace, CustomResourceDefinition, PersistentVolumeClaim]
+    choices: [Namespace, CustomResourceDefinition, PersistentVolumeClaim, Project]
     default: []
+  keep_kinds:
+    description:
+      - Kinds that O(state=absent) leaves in the cluster, such as V(CustomResourceDefinition) and V(PersistentVolumeClaim). The Namespaces
+        and CRDs that hold such objects stay too.
+      - Give a Kind, plural or short name, with or without C(.GROUP). A kind that the cluster does not have is an error.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
   wait:
     description:
       - Whether to wait until the objects are ready, and deleted ones are gone.
       - An object that can no longer get there, such as a failed Job, fails the task at once.
+      - With it, an object that one of the bundle's own webhooks or APIServices must handle is written once that one is up.
     type: bool
     default: true
   wait_timeout:
-    description: The seconds to wait for all objects to be ready, and for each stage of deleted objects to be gone.
+    description: The seconds to wait for all objects to be ready, for a webhook to be up, and for each stage of deleted objects to be gone.
     type: int
     default: 120
   wait_sleep:
@@ -107,11 +172,23 @@ EXAMPLES = r"""
     recreate: true
     allow_destroy: [PersistentVolumeClaim]
 
-- name: Remove all of it
+- name: Take over from Helm, and leave a field to whoever tunes it
+  kindred.cluster.k8s_bundle:
+    name: shop
+    namespace: shop
+    src: [manifests/, monitoring.yml]
+    adopt_from: [helm]
+    ignore_fields:
+      - kind: ConfigMap
+        name: settings
+        paths: [data.log_level]
+
+- name: Remove all of it but its CRDs and claims
   kindred.cluster.k8s_bundle:
     name: shop
     namespace: shop
     state: absent
+    keep_kinds: [CustomResourceDefinition, PersistentVolumeClaim]
 """
 
 RETURN = r"""
@@ -138,15 +215,51 @@ objects:
         - What became of it.
         - V(adopted) means that it existed and is now the bundle's.
         - V(kept) means that it is the bundle's and no longer wanted, but was not deleted.
+        - V(ignored) means that it is a Helm hook for a test, a delete or a rollback, and was not created.
         - V(failed) means that it was refused, and V(skipped) that the task failed before its turn. One that was written and did not
           become ready keeps the action of its write.
       type: str
-      choices: [created, adopted, updated, recreated, unchanged, deleted, kept, failed, skipped]
+      choices: [created, adopted, updated, recreated, unchanged, deleted, kept, ignored, failed, skipped]
     removed_fields:
       description: The fields that an adoption or an update took out of it.
       type: list
       elements: str
       sample: ["data.debug", "spec.template.spec.containers[name=sidecar]"]
+    reason:
+      description: Why it was kept or ignored, or why a Job was not run again.
+      returned: where there is one
+      type: str
+      version_added: 0.2.0
+    strangers:
+      description: The objects in a Namespace or of a CRD that neither the bundle nor a controller made. They go with it unless it is kept.
+      returned: where a Namespace or CRD that was to be deleted has any
+      type: list
+      elements: str
+      sample: [Secret shared/other-teams-login]
+      version_added: 0.2.0
+summary:
+  description: The plan or the outcome in short, for a person to review.
+  returned: always
+  type: dict
+  version_added: 0.2.0
+  contains:
+    counts:
+      description: The number of objects for each action that occurs.
+      type: dict
+      sample: {deleted: 1, updated: 2, unchanged: 40}
+    changes:
+      description:
+        - The objects that change or fail, with the deleted and the recreated ones first.
+        - Each has C(action), C(kind), C(namespace), C(name), the C(paths) of the fields that change, and any C(strangers).
+      type: list
+      elements: dict
+      sample: [{action: updated, kind: Deployment, namespace: shop, name: web, paths: [spec.replicas]}]
+problems:
+  description: Every problem in full. The message gives each cause only once.
+  returned: when the plan is refused
+  type: list
+  elements: str
+  version_added: 0.2.0
 unavailable_kinds:
   description: The kinds on the record whose objects could not be looked at, and so were not deleted.
   returned: always

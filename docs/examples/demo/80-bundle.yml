@@ -44,6 +44,18 @@
       ansible.builtin.debug:
         msg: "{{ report.split(';') | select }}"
 
+    - name: Plan the next release
+      kindred.cluster.k8s_bundle:
+        name: widgets
+        namespace: default
+        definition: "{{ second_release + base }}"
+      check_mode: true
+      register: plan
+
+    - name: Show the plan, with what it deletes first
+      ansible.builtin.debug:
+        var: plan.summary
+
     - name: Move to a release that drops a field and an object
       kindred.cluster.k8s_bundle:
         name: widgets

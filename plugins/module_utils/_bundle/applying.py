@@ -14,7 +14,7 @@ from .._client.errors import ApiError
 from .._objects import field_sets, merging
 from .._operations.changes import Change
 from .._operations.cluster import Cluster, Target
-from .._operations.strategies import Request, ServerSideApply, Strategy
+from .._operations.strategies import CreateOnly, Request, ServerSideApply, Strategy
 from .._operations.write import write
 from .applyset import CREATED_BY, INSTALLERS, Bundle
 from .bundle_members import HOLDERS
@@ -42,27 +42,24 @@ def _to_send(bundle: Bundle, entry: Entry, body: Json, live: Json | None) -> Jso
     return body
 
 
-class _Apply(Strategy):
+class _Apply(ServerSideApply):
     """Whose the object is gets checked against the very version that the write is tied to."""
 
-    method = verb = "apply"
-
     def __init__(self, bundle: Bundle, entry: Entry, force: bool) -> None:
-        self._plain = ServerSideApply(bundle.manager)
+        super().__init__(bundle.manager)
+        self._query.update(_STRICT)
         self._bundle = bundle
         self._entry = entry
         self._force = force
 
     def creation(self, body: Json) -> Request:
         # A creation is never forced, so that one that races with another bundle's conflicts on the label.
-        request = self._plain.creation(_to_send(self._bundle, self._entry, body, None))
-        return replace(request, query={**request.query, **_STRICT})
+        return super().creation(_to_send(self._bundle, self._entry, body, None))
 
     def update(self, body: Json, live: Json) -> Request | None:
         self._bundle.check_not_foreign(live)
-        request = self._plain.update(_to_send(self._bundle, self._entry, body, live), live)
-        forced = {"force": "true"} if self._force else {}
-        return request and replace(request, query={**request.query, **_STRICT, **forced})
+        request = super().update(_to_send(self._bundle, self._entry, body, live), live)
+        return replace(request, query={**request.query, "force": "true"}) if request and self._force else request
 
 
 class _TakeOver(Strategy):
@@ -99,12 +96,13 @@ class _AsIfAdopted(Strategy):
         return Request("PATCH", patch, (MERGE_PATCH,), _STRICT)
 
 
-class _CreateOnly(Strategy):
-    def creation(self, body: Json) -> Request:
-        return Request("POST", body, query=_STRICT)
+class Create(CreateOnly):
+    def __init__(self, query: Json) -> None:
+        super().__init__()
+        self._query = query
 
-    def update(self, body: Json, live: Json) -> None:
-        return None
+    def creation(self, body: Json) -> Request:
+        return Request("POST", body, query=self._query)
 
 
 def forecast(bundle: Bundle, entry: Entry) -> Json:
@@ -170,7 +168,7 @@ class Applier:
 
     def try_as_new(self, target: Target) -> None:
         """A dry run of the object's creation. The server validates it before it finds the name taken."""
-        write(self._cluster, target, None, _CreateOnly(), dry_run=True)
+        write(self._cluster, target, None, Create(_STRICT), dry_run=True)
 
     def _as_if_adopted(self, bundle: Bundle, entry: Entry) -> Change:
         return write(self._cluster, entry.target, entry.live, _AsIfAdopted(bundle, entry), dry_run=True)

@@ -66,7 +66,7 @@ def look_into(
     # The server warns of each deprecated kind that is listed, which says nothing about this task.
     quiet = Cluster(cluster.client.connection, cluster.policy, cluster.check_mode, lambda _text: None, cluster.redactor)
     found = {}
-    with contextlib.closing(quiet.client):
+    with contextlib.closing(quiet):
         for holder in holders:
             selections, unseen = _selections(cluster, holder)
             lists = list(zip(selections, quiet.each(lambda selection: _list(quiet, selection), selections)))

@@ -24,7 +24,7 @@ from .._operations.read import Selection
 from .._operations.strategies import Request, Strategy
 from .._operations.write import write
 from . import contents, jobs, markers, quotas, removal, sparing, storage
-from .applying import Applier
+from .applying import Applier, Create
 from .applyset import Bundle
 from .bundle_members import CONTAINERS, HOLDERS, JOB, VOLUME
 from .entries import Action, Entry, Settings
@@ -115,17 +115,6 @@ def check_volumes(cluster: Cluster, entries: Sequence[Entry]) -> None:
             )
 
 
-class _Create(Strategy):
-    def __init__(self, manager: str) -> None:
-        self._manager = manager
-
-    def creation(self, body: Json) -> Request:
-        return Request("POST", body, query={"fieldManager": self._manager})
-
-    def update(self, body: Json, live: Json) -> None:
-        return None
-
-
 class _SetManagers(Strategy):
     def __init__(self, managers: list[Json]) -> None:
         self._managers = managers
@@ -188,7 +177,7 @@ class Recreator:
 
         def create() -> None:
             self._confirm()
-            made = write(self._cluster, old, None, _Create(self._bundle.manager), dry_run=False)
+            made = write(self._cluster, old, None, Create({"fieldManager": self._bundle.manager}), dry_run=False)
             if made.action is not Outcome.CREATED:
                 raise Failure("another object has its name.")
             # A create makes its sender the manager of every field.

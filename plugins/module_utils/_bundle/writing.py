@@ -38,6 +38,7 @@ class Writer:
         self._recreator = Recreator(cluster, bundle, settings, confirm)
         # The objects for which a webhook that does not answer is tried again.
         self._patient: set[Entry] = set()
+        self._has_written = False
 
     def rehearse(self, entries: Sequence[Entry]) -> None:
         """In check mode: give the warnings that the writes would."""
@@ -79,7 +80,7 @@ class Writer:
         goals = [
             jobs.until_finished(self._cluster, one)
             if jobs.deletes_itself(one)
-            else wait.until_ready(one.target, one.after)
+            else wait.until_ready(one.target, one.after, mends=self._has_written)
             for one in entries
             if one.after
         ]
@@ -116,6 +117,7 @@ class Writer:
         for tries in itertools.count(1):
             try:
                 self._applier.carry_out(entry, live)
+                self._has_written |= entry.changed
                 return
             except ApiError as error:
                 # An API server takes up a CRD's new schema a moment after it is stored.

@@ -64,7 +64,8 @@ class World:
         found = [self.plane.get(f"{self.collections[kind]}/{name}") for kind, name in map(key_of, self.holders)]
         for kind, path in list(self.collections.items())[2:]:
             found += [{**item, "kind": kind} for item in (self.plane.get(path) or {}).get("items", [])]
-        return {key_of(one): one for one in found if one and "deletionTimestamp" not in one["metadata"]}
+        there = {key_of(one): one for one in found if one and "deletionTimestamp" not in one["metadata"]}
+        return {key: one for key, one in there.items() if key[1] != "kube-root-ca.crt"}
 
     def let_a_stranger_in(self):
         name = f"theirs-{self.random.randrange(1000)}"

@@ -166,13 +166,15 @@ def test_the_examples_run(play, tmp_path):
     (tmp_path / "manifests").mkdir()
     for path in ("manifests/all.yaml", "shop.yml.j2"):
         (tmp_path / path).write_text(yaml.safe_dump_all(objects))
+    (tmp_path / "monitoring.yml").write_text(yaml.safe_dump(config_map("alerts")))
     write_kustomization(tmp_path / "overlays/production", [*objects, config_map("more")])
-    tasks = documented("docs/bundles.md") + examples("k8s_bundle")
+    tasks = examples("k8s_bundle") + documented("docs/bundles.md")
 
     run = play(adapted(tasks, {'"namespace": "shop"': f'"namespace": "{name}"'}))
 
     assert run.returncode == 0, run.output
-    assert [one["result"]["changed"] for one in run.records] == [True, False, True, False, True]
+    changes = [one["result"]["changed"] for one in run.records]
+    assert (changes[:5], changes[5:]) == ([True, True, False, True, True], [True, False, False, True, False])
 
 
 @pytest.mark.once
