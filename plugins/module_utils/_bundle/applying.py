@@ -178,8 +178,10 @@ class Applier:
         bundle = self._bundle
         staying = [one for one in field_sets.entries(entry.live) if one not in bundle.held_entries(entry.live)]
         managers = sorted({one["manager"] for one in staying if not one.get("subresource")} & set(INSTALLERS))
+        if not managers:
+            return
         greedy = replace(bundle, adopt_from=[*bundle.adopt_from, *managers])
-        if not managers or not _telling(forecast(bundle, entry), forecast(greedy, entry)):
+        if not _telling(forecast(bundle, entry), forecast(greedy, entry)):
             return
         with contextlib.suppress(ApiError):
             plain, adopted = (self._as_if_adopted(one, entry).after for one in (bundle, greedy))

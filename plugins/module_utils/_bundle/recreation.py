@@ -26,7 +26,7 @@ from .._operations.write import write
 from . import contents, jobs, markers, quotas, removal, sparing, storage
 from .applying import Applier, Create
 from .applyset import Bundle
-from .bundle_members import CONTAINERS, HOLDERS, JOB, VOLUME
+from .bundle_members import CONTAINERS, HOLDERS, JOB
 from .entries import Action, Entry, Settings
 from .markers import Occasion
 from .survey import list_if_allowed
@@ -107,12 +107,11 @@ def objection(cluster: Cluster, bundle: Bundle, settings: Settings, entry: Entry
 def check_volumes(cluster: Cluster, entries: Sequence[Entry]) -> None:
     """A volume that is deleted under its claim neither goes nor comes back."""
     remade = [entry for entry in entries if entry.planned is Action.RECREATED]
-    for entry in remade:
-        if entry.kind == VOLUME and (claim := storage.user_of(cluster, entry, remade)):
-            entry.problems.append(
-                f"{entry.label} changes an immutable field, and cannot be recreated while the claim {claim} is bound "
-                "to it. Delete the claim first, or give the new volume another name."
-            )
+    for entry, claim in storage.held_volumes(cluster, remade).items():
+        entry.problems.append(
+            f"{entry.label} changes an immutable field, and cannot be recreated while the claim {claim} is bound "
+            "to it. Delete the claim first, or give the new volume another name."
+        )
 
 
 class _SetManagers(Strategy):

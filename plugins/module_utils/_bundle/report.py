@@ -9,6 +9,7 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._base.wording import some
 from .._objects import comparison, field_sets, paths
+from .._objects.redaction import Redactor
 from .applying import forecast
 from .applyset import CREATED_BY, Bundle
 from .differences import changed_paths, with_short_schemas
@@ -75,7 +76,9 @@ def _diff(entry: Entry) -> Json:
     return comparison.diff(entry.target.label, before or None, after or None, mark)
 
 
-def refusal(bundle: Bundle, entries: Sequence[Entry], more: Sequence[str], wrote: bool) -> Failure | None:
+def refusal(
+    bundle: Bundle, entries: Sequence[Entry], more: Sequence[str], wrote: bool, redactor: Redactor
+) -> Failure | None:
     """The failure for all problems, if there are any. Its message gives each cause once."""
     found: dict[str, Entry | None] = dict.fromkeys(more)
     found |= {text: entry for entry in entries for text in entry.problems}
@@ -85,7 +88,8 @@ def refusal(bundle: Bundle, entries: Sequence[Entry], more: Sequence[str], wrote
     for text, entry in found.items():
         causes[_cause(text, entry)].append((text, entry))
     lines = []
-    for (text, _entry), *alike in list(causes.values())[:_MOST_CAUSES]:
+    for (whole, _entry), *alike in list(causes.values())[:_MOST_CAUSES]:
+        text = redactor.scrub(whole)  # A secret that is cut in two would not be found later.
         if len(text) > _LONGEST_CAUSE:  # The server quotes whole values, and the remedy comes last.
             text = f"{text[: _LONGEST_CAUSE // 2].rpartition(' ')[0]} [...] {text[-_LONGEST_CAUSE // 2 :].partition(' ')[2]}"
         if alike:
@@ -94,7 +98,9 @@ def refusal(bundle: Bundle, entries: Sequence[Entry], more: Sequence[str], wrote
     if len(causes) > _MOST_CAUSES:
         lines.append(f"And {len(causes) - _MOST_CAUSES} more causes: see `problems` in the result.")
     count, outcome = f"{len(found)} problem{'s' * (len(found) > 1)}", "" if wrote else ", so nothing was written"
-    return Failure("\n".join([f"The bundle {bundle} has {count}{outcome}.", *lines]), problems=list(found))
+    return Failure(
+        "\n".join([f"The bundle {bundle} has {count}{outcome}.", *lines]), problems=redactor.scrub(list(found))
+    )
 
 
 def _cause(text: str, entry: Entry | None) -> str:

@@ -245,7 +245,8 @@ class Run:
         self._refuse([], wrote=True)
 
     def _refuse(self, more: Sequence[str], wrote: bool = False) -> None:
-        if failure := report.refusal(self._bundle, self.entries, more, wrote or bool(self._founded)):
+        wrote |= bool(self._founded)
+        if failure := report.refusal(self._bundle, self.entries, more, wrote, self._cluster.redactor):
             raise failure
 
     def _begin(self) -> bool:

@@ -9,7 +9,7 @@ from .._base.wording import some
 from .._operations.cluster import Cluster
 from . import applyset, contents, markers, storage
 from .applyset import Bundle
-from .bundle_members import CRD, HOLDERS, NAMESPACE, VOLUME
+from .bundle_members import CRD, HOLDERS, NAMESPACE
 from .entries import Action, Entry, Settings, is_going
 from .markers import Occasion
 
@@ -66,7 +66,8 @@ class Sparing:
         """Keep the Namespaces and CRDs that hold what must not go, and then the volumes of the claims that stay."""
         holders = [entry for entry in self._doomed() if entry.nature in HOLDERS]
         for entry, inside in contents.look_into(self._cluster, self._bundle, self._settings, holders, occasion).items():
-            entry.strangers, self._unseen[entry] = inside.strangers, inside.unseen
+            # On a second look, those that went with the bundle's other objects are missing.
+            entry.strangers, self._unseen[entry] = sorted({*entry.strangers, *inside.strangers}), inside.unseen
             is_guarded = self._settings.protects(entry.kind) and not self._bundle.created(entry.live or {})
             if inside.protected:
                 _keep(entry, f"objects that are to be kept would go with it: {some(inside.protected)}")
@@ -79,9 +80,8 @@ class Sparing:
                 )
                 self.occupied.append(entry)
         leaving = [entry for entry in self._unwanted if entry.planned is not Action.KEPT]
-        for entry in leaving:
-            if entry.kind == VOLUME and not entry.done and (claim := storage.user_of(self._cluster, entry, leaving)):
-                _keep(entry, f"the claim {claim} stays and is bound to it")
+        for entry, claim in storage.held_volumes(self._cluster, leaving).items():
+            _keep(entry, f"the claim {claim} stays and is bound to it")
 
     def warn(self) -> None:
         labels = collections.defaultdict(list)

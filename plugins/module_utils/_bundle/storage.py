@@ -11,17 +11,17 @@ from .._base.data import Json, dig, group_of
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client.client import MERGE_PATCH
-from .._client.errors import ApiError
+from .._client.errors import ApiError, Unreachable
 from .._discovery.catalog import CORE, Resource
 from .._objects import readiness
 from .._operations import read, wait
-from .._operations.cluster import Cluster, NoSuchKind, Target
+from .._operations.cluster import Cluster, Target
 from .._operations.read import Selection
 from .._operations.strategies import Request, Strategy
 from .._operations.write import write
 from . import markers
-from .bundle_members import CLAIM, CRD, NAMESPACE
-from .entries import Entry, Settings, is_going
+from .bundle_members import CLAIM, CRD, NAMESPACE, VOLUME
+from .entries import Entry, Place, Settings, is_going
 from .markers import Occasion
 from .survey import list_if_allowed
 
@@ -29,12 +29,18 @@ _CLAIMS = Resource(CORE, "persistentvolumeclaims", CLAIM[1], namespaced=True)
 _SECONDS_FOR_THE_COLLECTOR = 5
 
 
-def user_of(cluster: Cluster, volume: Entry, leaving: Sequence[Entry]) -> str | None:
-    """The claim that is bound to the volume and is not among `leaving`, as namespace/name."""
+def held_volumes(cluster: Cluster, leaving: Sequence[Entry]) -> dict[Entry, str]:
+    """The volumes among `leaving` whose claims stay, each with its claim as namespace/name."""
+    places = {(*one.nature, one.target.namespace, one.target.name) for one in leaving}
+    volumes = [entry for entry in leaving if entry.kind == VOLUME and not entry.done]
+    claims = cluster.each(lambda volume: _staying_claim(cluster, volume, places), volumes)
+    return {volume: claim for volume, claim in zip(volumes, claims) if claim}
+
+
+def _staying_claim(cluster: Cluster, volume: Entry, leaving: set[Place]) -> str | None:
     bound = dig(volume.live, "spec", "claimRef") or {}
     namespace, name = bound.get("namespace"), bound.get("name")
-    places = {(one.nature, one.target.namespace, one.target.name) for one in leaving}
-    if not (namespace and name) or places & {(CLAIM, namespace, name), (NAMESPACE, None, namespace)}:
+    if not (namespace and name) or leaving & {(*CLAIM, namespace, name), (*NAMESPACE, None, namespace)}:
         return None
     try:
         claim = read.get(cluster, _CLAIMS, namespace, name)
@@ -151,9 +157,9 @@ class ClaimRescue:
         try:
             resource = self._cluster.resolve(reference["kind"], reference["apiVersion"])
             found = read.get(self._cluster, resource, namespace, reference["name"], metadata_only=True)
-        except (NoSuchKind, ApiError) as error:
-            if isinstance(error, ApiError) and error.status != 403:
-                raise
+        except Unreachable:
+            raise
+        except Failure:  # Anybody's claims are looked at, and their owners may be hidden or of a kind that is down.
             return None
         return Target.of(resource, found) if found and found["metadata"].get("uid") == reference["uid"] else None
 

@@ -68,8 +68,6 @@ def run(task: Task) -> Outcome:
     entries = work.entries if work else []
     if failure:
         failure.uncertain |= any(entry.error and entry.error.uncertain for entry in entries)
-        if "problems" in failure.details:
-            failure.details["problems"] = task.redactor.scrub(failure.details["problems"])
     values = {
         "objects": list(map(report.described, entries)),
         "summary": report.summary(bundle, entries),
