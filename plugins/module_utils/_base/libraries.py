@@ -7,7 +7,7 @@ from typing import Any
 
 from .errors import MissingLibrary
 
-_PACKAGE_OF_MODULE = {"yaml": "PyYAML", "requests_oauthlib": "requests-oauthlib"}
+_PACKAGE_OF_MODULE = {"yaml": "PyYAML", "requests_oauthlib": "requests-oauthlib", "websocket": "websocket-client"}
 
 
 def require(module: str) -> Any:

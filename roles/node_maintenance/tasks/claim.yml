@@ -18,7 +18,7 @@
     # In check mode no claim is ever freed. Under the free strategy a host may reach its last round unserved.
     - name: Wait for the claim, if no host of this run has one
       kindred.cluster.k8s_node_claim:
-        wait_timeout: "{{ [0, (_node_maintenance_deadline - now().timestamp()) | round | int] | max }}"
+        wait_timeout: "{{ [0, (_node_maintenance_deadline | float - now().timestamp()) | round | int] | max }}"
       register: _node_maintenance_wait
       changed_when: false
       when:

@@ -17,7 +17,7 @@
         kind: Node
         name: "{{ node_maintenance_node }}"
       register: _node_maintenance_answer
-      until: _node_maintenance_answer is succeeded or now().timestamp() > _node_maintenance_ready_by
+      until: _node_maintenance_answer is succeeded or now().timestamp() > _node_maintenance_ready_by | float
       retries: "{{ node_maintenance_ready_timeout }}"
       delay: 2
 
@@ -28,6 +28,6 @@
         name: "{{ node_maintenance_node }}"
         wait: true
         wait_condition: {type: Ready}
-        wait_timeout: "{{ [0, (_node_maintenance_ready_by - now().timestamp()) | round | int] | max }}"
+        wait_timeout: "{{ [0, (_node_maintenance_ready_by | float - now().timestamp()) | round | int] | max }}"
       register: _node_maintenance_ready
       failed_when: not _node_maintenance_ready.resources | default([])

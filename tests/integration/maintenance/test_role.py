@@ -64,7 +64,8 @@ def test_hosts_take_turns_without_serial(maintain, fleet):
     tasks = [look("during"), {**WORK, "changed_when": True, "notify": "restart"}]
     run = maintain(nodes, tasks, play={"handlers": [look("restart")]})
     assert run.returncode == 0 and "WARNING]: Ignoring DaemonSet" in run.output, run.output
-    assert "DEPRECATION" not in run.output
+    # ansible-core 2.16 says this of its own task that checks a role's arguments.
+    assert run.output.count("DEPRECATION") == run.output.count("Using a mapping for `action`")
     assert (
         cordoned_at(run, "during") == cordoned_at(run, "restart") == {node: [node] for node in (first, second, third)}
     )
