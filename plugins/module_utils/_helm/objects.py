@@ -71,6 +71,5 @@ def diffs(before: Release | None, after: Release | None, with_hooks: bool = True
 
 
 def _label(body: Json) -> str:
-    return f"{body.get('kind')} {dig(body, 'metadata', 'name')}" + (
-        f" in {namespace}" if (namespace := dig(body, "metadata", "namespace")) else ""
-    )
+    place = filter(None, [dig(body, "metadata", "namespace"), dig(body, "metadata", "name")])
+    return f"{body.get('kind')} {'/'.join(map(str, place))}"

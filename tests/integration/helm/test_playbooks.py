@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.harness.examples import adapted, documented, examples
 from tests.support.harness.playbook import BIN, MODULE, task
+from tests.support.harness.programs import BUILD
 from tests.support.judges.helm import HOOK, SECRET, only, write_chart, write_files
 from tests.support.stand_ins.chart_servers import PASSWORD, USER, ChartRepository, Registry
 
@@ -119,3 +120,31 @@ def test_results_are_those_of_kubernetes_core(play_helm, helm, chart, namespace,
         shared = {key: value for key, value in expected["status"].items() if key not in own}
         assert {key: found["status"][key] for key in shared} == shared, name
         assert found["changed"] == expected["changed"], name
+
+
+@only("helm-4")
+@pytest.mark.once
+def test_the_redirect_routes_every_name(play, helm, chart, namespace, tmp_path):
+    """kubernetes.core is not on the path, so no task can have reached it."""
+    place = {"name": "web", "namespace": namespace}
+    arguments = {
+        "helm": {**place, "chart_ref": chart},
+        "helm_info": place,
+        "helm_template": {"chart_ref": chart, "binary_path": helm.path},
+        "helm_pull": {"chart_ref": "nowhere/shop", "destination": tmp_path, "binary_path": helm.path},
+        "helm_repository": {"name": "none", "state": "absent"},
+        "helm_registry_auth": {"host": "127.0.0.1:1", "state": "absent", "binary_path": helm.path},
+        "helm_plugin": {"plugin_name": "none", "state": "absent"},
+        "helm_plugin_info": {},
+        "kubeconfig": {"path": tmp_path / "config"},
+    }
+    ours = {"ANSIBLE_COLLECTIONS_PATH": BUILD / "collections"}
+    play([task("redirect", "redirect", {"dest": tmp_path / "routes"})], env=ours).ok("redirect")
+    done = play(
+        [task(name, f"kubernetes.core.{name}", arguments[name]) for name in MODULES],
+        env={**helm.variables, "ANSIBLE_COLLECTIONS_PATH": f"{tmp_path / 'routes'}:{BUILD / 'collections'}"},
+        play={"module_defaults": {"group/kubernetes.core.helm": {"binary_path": helm.path}}},
+    )
+    assert [name for name in MODULES if done[name]["failed"]] == ["helm_pull"], done.output
+    assert "Add the repository with helm_repository" in done.error("helm_pull")
+    assert done.changed == ["helm", "kubeconfig"] and done["helm_info"]["status"]["status"] == "deployed"
