@@ -36,6 +36,8 @@ def test_the_demo_prints_its_reports(tmp_path):
     assert demo.returncode == 0, output
     assert 'Kind "Subscription" is ambiguous: 2 resources match.' in output
     assert "generatedeploymentconfigs  supports no verbs" in output
+    assert "Still there: their-key" in output
+    assert "autoscaling/v2beta2 HorizontalPodAutoscaler was removed in Kubernetes 1.26." in output
     assert processes_that_name(tmp_path) == []
 
 
