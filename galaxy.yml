@@ -5,11 +5,12 @@ version: 0.2.0
 readme: README.md
 authors:
   - The kindred.cluster maintainers
-description: Kubernetes and OpenShift modules that reach the resource you meant, and roles for scheduler and Heat config.
+description: A faster, stricter replacement for kubernetes.core, with bundles, upgrade checks, and roles for nodes and schedulers.
 license:
   - GPL-3.0-or-later
 tags:
   - cloud
+  - helm
   - kubernetes
   - openshift
   - openstack
