@@ -130,8 +130,8 @@ class Planner:
     def _plan_recreation(self, entry: Entry, refusal: ApiError) -> None:
         try:
             recreation.check_new_object(self._cluster, self._applier, entry)
-        except ApiError as error:
-            if _is_about_the_server(error):
+        except Failure as error:
+            if isinstance(error, Unreachable) or (isinstance(error, ApiError) and _is_about_the_server(error)):
                 raise
             entry.problems.append(f"{_located(entry, error)}. The old object is left as it is.")
             return

@@ -62,10 +62,8 @@ def _check_addresses(cluster: Cluster, new: Target) -> None:
         services = list_if_allowed(cluster, Selection(new.resource, new.namespace))
     for other in services or []:
         if taken := sorted(map(str, wanted & _addresses(other))):
-            raise Failure(
-                f"the cluster IP {taken[0]} is already allocated to {Target.of(new.resource, other).label}. "
-                "Choose another. The old object is left as it is."
-            )
+            holder = Target.of(new.resource, other).label
+            raise Failure(f"{new.label} cannot have the cluster IP {taken[0]}, which is already allocated to {holder}")
 
 
 def _without_addresses_of(old: Json, new: Json) -> Json:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import re
 from collections.abc import Sequence
 
 from .._base.data import Json
@@ -17,7 +18,8 @@ from .entries import Action, Entry
 
 # What destroys comes first.
 _REVIEW_ORDER = (Action.DELETED, Action.RECREATED, Action.FAILED, Action.UPDATED, Action.ADOPTED, Action.CREATED)
-_MOST_CAUSES, _LONGEST_CAUSE = 20, 1000
+_FEW_PROBLEMS, _MOST_CAUSES, _LONGEST_CAUSE = 5, 20, 1000
+_RIVAL = re.compile(r'is managed by "(.*?)"')
 
 
 def _identity(entry: Entry) -> Json:
@@ -86,14 +88,16 @@ def refusal(
         return None
     causes: dict[str, list[tuple[str, Entry | None]]] = collections.defaultdict(list)
     for text, entry in found.items():
-        causes[_cause(text, entry)].append((text, entry))
+        # Taking over from another tool conflicts on other fields in each object, for one reason.
+        rivals = sorted(set(_RIVAL.findall(text))) if len(found) > _FEW_PROBLEMS else []
+        causes[str(rivals) if rivals else _cause(text, entry)].append((text, entry))
     lines = []
     for (whole, _entry), *alike in list(causes.values())[:_MOST_CAUSES]:
         text = redactor.scrub(whole)  # A secret that is cut in two would not be found later.
         if len(text) > _LONGEST_CAUSE:  # The server quotes whole values, and the remedy comes last.
             text = f"{text[: _LONGEST_CAUSE // 2].rpartition(' ')[0]} [...] {text[-_LONGEST_CAUSE // 2 :].partition(' ')[2]}"
         if alike:
-            text += f"\nThe same goes for {some([entry.target.label for _text, entry in alike if entry], 3)}."
+            text += f"\nLikewise: {some([entry.target.label for _text, entry in alike if entry], 3)}."
         lines.append("- " + text.replace("\n", "\n  "))
     if len(causes) > _MOST_CAUSES:
         lines.append(f"And {len(causes) - _MOST_CAUSES} more causes: see `problems` in the result.")

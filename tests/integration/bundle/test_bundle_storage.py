@@ -32,7 +32,7 @@ def test_a_service_is_recreated_only_if_it_is_itself_what_holds_the_address(bare
 
     for taken in (service("web", 30021, clusterIP="127.10.0.22"), service("web", 30022, clusterIP="127.10.0.23")):
         refused = bundle.fails([taken], recreate=True)
-        assert "already allocated" in refused["msg"] and not refused["changed"]
+        assert "already allocated" in refused["msg"] and "so nothing was written" in refused["msg"]
     assert bundle.get("web", "services") == before
     assert actions(bundle.ok([service("web", 30021, clusterIP="127.10.0.23")], recreate=True)) == {
         "Service/web": "recreated"

@@ -255,3 +255,15 @@ def test_a_failure_gives_each_cause_once(bundle):
     heading, cause, others = refused["msg"].splitlines()
     assert "has 30 problems" in heading and "date: unknown field" in cause and "and 26 more" in others
     assert len(refused["problems"]) == 30
+
+
+def test_many_conflicts_with_one_manager_are_one_cause(bundle, cluster):
+    def release(value):
+        return [config_map(f"c{number}", {f"key{number}": value}) for number in range(8)]
+
+    for body in release("old"):
+        cluster.request("POST", bundle.path("") + "?fieldManager=helm", body)
+
+    _heading, cause, others = bundle.fails(release("new"))["msg"].splitlines()
+
+    assert "list that in adopt_from" in cause and "and 4 more" in others
