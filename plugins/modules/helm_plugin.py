@@ -27,7 +27,7 @@ options:
     description: The name in the plugin's C(plugin.yaml). Required with O(state=absent) and O(state=latest).
     type: str
   plugin_path:
-    description: A folder or archive on the host that runs the task, or the URL of a repository or archive. Required with O(state=present).
+    description: A folder (or with Helm 4 an archive) on the host that runs the task, or the URL of a repository or archive. Required with O(state=present).
     type: str
   plugin_version:
     description: The version to install from a URL. An exact version replaces another one that is installed.

@@ -22,6 +22,9 @@ _REMEDIES = {
     "missing in charts/ directory": "Set dependency_update to fetch them.",
     "server gave HTTP response to HTTPS client": "Set plain_http for a registry that has no TLS.",
     "401 Unauthorized|status code 401|basic credential not found": "Check the user name and the password.",
+    "certificate signed by unknown authority": "Let this host trust the authority that signed the server's certificate.",
+    "expected plugin to be a folder": "Helm 3 takes an archive only from a URL. Unpack it first.",
+    "--verify=false|plugin verification failed": "Set verify to false to install a plugin that is not signed.",
     "invalid ownership metadata": "Delete the object, or set take_ownership to make it a part of this release.",
     "Apply failed with [0-9]+ conflict": "Set force_conflicts to take these fields over.",
 }
@@ -66,10 +69,6 @@ def is_unparsed_values(said: str) -> bool:
 
 def is_installed_plugin(said: str) -> bool:
     return "plugin already exists" in said
-
-
-def is_unsigned_plugin(said: str) -> bool:
-    return "--verify=false" in said
 
 
 def is_failed_wait(said: str) -> bool:

@@ -85,8 +85,6 @@ class Plugins:
         except HelmFailed as error:
             if complaints.is_installed_plugin(error.said):
                 return rest
-            if complaints.is_unsigned_plugin(error.said):
-                error.message += "\nSet verify to false to install a plugin that is not signed."
             raise error.within(f"Cannot install the plugin {public_url(source)}") from None
         added = next((one for one in self.installed().values() if one == old or one not in before.values()), None)
         # A tag need not be the version in plugin.yaml.

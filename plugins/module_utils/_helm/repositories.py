@@ -10,10 +10,7 @@ from .._base.errors import Failure
 from .._base.wording import public_url
 from .._objects.redaction import HIDDEN, HIDDEN_AND_CHANGED
 from .program import Helm, HelmFailed, Ran, flags
-from .sources import Login, configured_repositories, split_login
-
-_FILES = {"ca-file": "caFile", "cert-file": "certFile", "key-file": "keyFile"}
-_SWITCHES = {"pass-credentials": "pass_credentials_all", "insecure-skip-tls-verify": "insecure_skip_tls_verify"}
+from .sources import ENTRY_FILES, ENTRY_SWITCHES, Login, configured_repositories, split_login
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,15 +42,15 @@ def add(helm: Helm, name: str, url: str, login: Login | None, switches: Json, fo
             f"Repository already have a repository named {name}, with the URL {public_url(old_url)}. "
             "Set force_update to replace it."
         )
-    new = {} if force else {key: old.get(key) for key in ("username", "password", *_FILES.values())}
+    new = {} if force else {key: old.get(key) for key in ("username", "password", *ENTRY_FILES.values())}
     if login := login or own_login or (None if force else old_login):
         helm.redactor.learn(login.password)
         new.update(username=login.username, password=login.password)
-    new.update({key: switches[flag] for flag, key in _SWITCHES.items()}, name=name, url=url if moves else old_url)
+    new.update({key: switches[flag] for flag, key in ENTRY_SWITCHES.items()}, name=name, url=url if moves else old_url)
     before, after = _shown(old), _shown(new, old)
     if before == after and not force:
         return Edit(before, after, Ran())
-    wanted = {flag: new.get(key) for flag, key in {**_FILES, **_SWITCHES, "username": "username"}.items()}
+    wanted = {flag: new.get(key) for flag, key in {**ENTRY_FILES, **ENTRY_SWITCHES, "username": "username"}.items()}
     wanted.update({"password-stdin": bool(new.get("username")), "force-update": bool(old)})
     arguments = ["repo", "add", *flags(wanted), "--", name, str(new["url"])]
     if check_mode:

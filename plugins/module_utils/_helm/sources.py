@@ -19,6 +19,9 @@ from .program import Helm, HelmFailed, Ran, flags
 from .settings_files import read_mapping
 
 _REPOSITORY = "chart-repository"
+# helm's flags, and their keys in an entry of its list of repositories.
+ENTRY_FILES = {"ca-file": "caFile", "cert-file": "certFile", "key-file": "keyFile"}
+ENTRY_SWITCHES = {"pass-credentials": "pass_credentials_all", "insecure-skip-tls-verify": "insecure_skip_tls_verify"}
 
 
 @dataclass(frozen=True)
@@ -107,21 +110,17 @@ def _introduce(helm: Helm, source: Source, login: Login) -> tuple[str, dict[str,
         logins = {"auths": {registry_key(source.reference): {"auth": login.encoded}}}
         return source.reference, {"HELM_REGISTRY_CONFIG": helm.file(json.dumps(logins).encode(), "(logins)")}
     is_url = "://" in source.reference
-    name, chart, url = _REPOSITORY, source.reference, source.repository
-    if not is_url and not url:
+    name, chart = _REPOSITORY, source.reference
+    entry: Json = {"name": name, "url": source.reference if is_url else source.repository}
+    if not entry["url"]:
         name, _slash, chart = chart.partition("/")
-        url = configured_repositories(helm).get(name, {}).get("url")
-        if not url:
+        entry = configured_repositories(helm).get(name, {})
+        if not entry:
             raise Failure(f"helm knows no repository {name}. Add it with helm_repository, or give repo_url.")
-    entry = {
-        "name": name,
-        "url": source.reference if is_url else url,
-        "username": login.username,
-        "password": login.password,
-        "pass_credentials_all": source.switches.get("pass-credentials"),
-        "insecure_skip_tls_verify": source.switches.get("insecure-skip-tls-verify"),
-        **{f"{part}File": source.switches.get(f"{part}-file") for part in ("ca", "cert", "key")},
-    }
+    given = {key: source.switches.get(flag) for flag, key in {**ENTRY_FILES, **ENTRY_SWITCHES}.items()}
+    entry.update(
+        {key: value for key, value in given.items() if value}, username=login.username, password=login.password
+    )
     cache = helm.folder()
     settings = helm.file(json.dumps({"repositories": [entry]}, ensure_ascii=False).encode(), "(repositories)")
     variables = {"HELM_REPOSITORY_CONFIG": settings, "HELM_REPOSITORY_CACHE": cache}

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.cluster.certificates import Authority
 from tests.support.judges.helm import SECRET, only, write_chart, write_files
-from tests.support.stand_ins.chart_servers import PASSWORD, USER, ChartRepository, Registry
+from tests.support.stand_ins.chart_servers import PASSWORD, USER, ChartRepository, Registry, SecureRepository
 
 pytestmark = pytest.mark.once
 
@@ -107,6 +108,20 @@ def test_a_pull_writes_only_what_differs(module, repository, helm, chart, tmp_pa
     (folder / "shop/Chart.yaml").unlink()
     assert "is not the chart shop" in pull(untar_chart=True, fails=True)["msg"]
     assert sorted(path.name for path in folder.iterdir()) == ["shop", "shop-1.0.0.tgz"]
+
+
+@only("helm-3")
+def test_a_login_goes_together_with_the_trust_in_the_repository(module, helm, chart, tmp_path):
+    def pull(folder, **arguments):
+        return module("helm_pull", destination=str(tmp_path / folder), **LOGIN, **arguments)
+
+    authority = Authority(tmp_path)
+    with SecureRepository(tmp_path / "repository", [PASSWORD], authority=authority, name="charts") as server:
+        server.publish(helm, chart)
+        assert "Let this host trust" in pull("one", chart_ref="shop", url=server.url, fails=True)["msg"]
+        assert pull("one", chart_ref="shop", url=server.url, chart_ca_cert=str(authority.path))["changed"]
+        module("helm_repository", name="ours", url=server.url, insecure_skip_tls_verify=True, **LOGIN)
+        assert pull("two", chart_ref="ours/shop")["changed"]
 
 
 def test_rendering(module, chart, tmp_path):

@@ -9,13 +9,14 @@ import urllib3
 
 from tests.support.harness import programs
 from tests.support.stand_ins.loopback import LoopbackServer
+from tests.support.stand_ins.loopback_tls import TlsServer
 
 USER, PASSWORD = "reader", "pa's \"s:w@rd$(id)"
 
 
 class _Guarded(LoopbackServer):
-    def __init__(self, folder, passwords=()):
-        super().__init__()
+    def __init__(self, folder, passwords=(), **more):
+        super().__init__(**more)
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.passwords = list(passwords)
@@ -46,6 +47,10 @@ class ChartRepository(_Guarded):
             request.reply(200, path.read_bytes(), {"Content-Type": "application/octet-stream"})
         else:
             request.reply(404)
+
+
+class SecureRepository(ChartRepository, TlsServer):
+    """Takes `authority` and `name` too."""
 
 
 class Registry(_Guarded):
