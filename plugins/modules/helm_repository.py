@@ -49,7 +49,7 @@ options:
     default: false
     aliases: [force]
   insecure_skip_tls_verify:
-    description: Do not check the repository's certificate.
+    description: Do not check the repository's certificate when its index is downloaded. A task that downloads a chart needs the option too.
     type: bool
     default: false
     aliases: [skip_tls_certs_check]

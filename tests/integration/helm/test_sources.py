@@ -120,7 +120,8 @@ def test_a_login_goes_together_with_the_trust_in_the_repository(module, helm, ch
         server.publish(helm, chart)
         assert "Let this host trust" in pull("one", chart_ref="shop", url=server.url, fails=True)["msg"]
         assert pull("one", chart_ref="shop", url=server.url, chart_ca_cert=str(authority.path))["changed"]
-        module("helm_repository", name="ours", url=server.url, insecure_skip_tls_verify=True, **LOGIN)
+        options = [f"--ca-file={authority.path}", f"--username={USER}", "--password-stdin"]
+        helm("repo", "add", "ours", server.url, *options, stdin=PASSWORD)
         assert pull("two", chart_ref="ours/shop")["changed"]
 
 
