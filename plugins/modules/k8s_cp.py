@@ -39,8 +39,10 @@ options:
     type: str
     required: true
   content:
-    description: Text to write to the file O(remote_path), in place of O(local_path). A new file gets mode 0600, and an existing one keeps its mode and owner.
-    type: str
+    description:
+      - Text to write to the file O(remote_path), in place of O(local_path). A mapping or list is written as JSON.
+      - A new file gets mode 0600, and an existing one keeps its mode and owner.
+    type: raw
   no_preserve:
     description:
       - By default, what is copied into a container gets the mode of its source, and also the numeric owner if the container runs as root.

@@ -28,9 +28,9 @@ options:
     required: true
   stdin:
     description:
-      - Text for the command's standard input, which is closed after it. No line feed is added.
+      - Text for the command's standard input, which is closed after it. No line feed is added. A mapping or list is sent as JSON.
       - Needs Kubernetes 1.30 or newer. On an older cluster the task fails before the command starts.
-    type: str
+    type: raw
   env:
     description:
       - Environment variables for the command, in addition to the container's own. The container needs C(sh).

@@ -26,7 +26,8 @@ from .errors import ApiError, Interrupted, Unreachable
 V5, V4 = "v5.channel.k8s.io", "v4.channel.k8s.io"
 STDIN, STDOUT, STDERR, STATUS = range(4)
 _CLOSE_STDIN = bytes([255, STDIN])
-_FRAME_BYTES = 2**17
+# Masking a larger frame takes more than twice as long per byte.
+_FRAME_BYTES = 2**15
 # A load balancer drops a connection that is idle, as it is during a silent command.
 _PING_SECONDS = 5.0
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
@@ -67,12 +68,8 @@ def open_stream(client: Client, path: str, query: Sequence[tuple[str, str]], pro
 
 
 def _connect(client: Client, target: str, protocols: Sequence[str]) -> Stream:
-    seconds = client.connection.request_timeout
-    try:
-        with client.worded():
-            connection = client.transport.open_socket(seconds)
-    except ValueError as error:  # urllib3's error for a certificate with another name.
-        raise replies.transport_failure(client.server, error, seconds) from None
+    with client.worded():
+        connection = client.transport.open_socket(client.connection.request_timeout)
     try:
         with client.worded():
             return Stream(connection, _upgrade(client, connection, target, protocols))

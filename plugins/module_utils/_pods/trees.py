@@ -12,7 +12,7 @@ from typing import Callable
 from .._base.errors import Failure
 
 FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special file"
-CHUNK_BYTES = 2**17
+CHUNK_BYTES = 2**16
 # Setuid and setgid are never copied.
 _MODE_BITS = 0o1777
 

@@ -32,8 +32,7 @@ class Source:
     read: Callable[[str], Iterator[bytes]]
 
     @classmethod
-    def of_text(cls, text: str) -> Source:
-        data = text.encode(errors="surrogateescape")
+    def of_bytes(cls, data: bytes) -> Source:
         return cls({"": Entry(FILE, 0o600, len(data))}, lambda _name: iter([data]))
 
     @classmethod

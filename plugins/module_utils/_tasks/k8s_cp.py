@@ -24,7 +24,7 @@ OPTIONS = {
     "state": {"type": "str", "choices": ["to_pod", "from_pod"], "default": "to_pod"},
     "local_path": {"type": "path"},
     "remote_path": {"type": "str", "required": True},
-    "content": {"type": "str"},
+    "content": {"type": "raw"},
     "no_preserve": {"type": "bool", "default": False},
     "copy_timeout": {"type": "int", "default": 300},
 }
@@ -77,7 +77,9 @@ class _Copy:
 
     def to_pod(self) -> None:
         task, local, remote = self._task, self._local, self._remote
-        source = upload.Source.of_path(local) if local else upload.Source.of_text(task.options["content"])
+        source = (
+            upload.Source.of_path(local) if local else upload.Source.of_bytes(pods.bytes_of(task.options["content"]))
+        )
         self._leave_out(source.tree, local, lambda _name, entry: entry.kind == SPECIAL)
         container, preserve = self._container(), bool(local) and not task.options["no_preserve"]
         container.deadline = time.monotonic() + task.options["copy_timeout"]

@@ -19,7 +19,7 @@ from . import pods
 OPTIONS = {
     **pods.OPTIONS,
     "command": {"type": "raw", "required": True},
-    "stdin": {"type": "str"},
+    "stdin": {"type": "raw"},
     "env": {"type": "dict"},
     "timeout": {"type": "float"},
 }
@@ -36,7 +36,7 @@ def run(task: Task) -> Outcome:
     container, process = pods.container_of(task), Process()
     if given["timeout"]:
         container.deadline = time.monotonic() + given["timeout"]
-    stdin = None if given["stdin"] is None else Input.of(given["stdin"].encode(errors="surrogateescape"))
+    stdin = None if given["stdin"] is None else Input.of(pods.bytes_of(given["stdin"]))
     try:
         with progress.waiting(lambda: f"the command in {container.label}"):
             process = container.start(command, stdin, variables)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from .._ansible import inputs, options
@@ -31,6 +32,11 @@ def check(task: Task) -> None:
     kind, slash, name = (given["pod"] or "").partition("/")
     if slash:
         raise Failure(f"pod is the name of a Pod alone. For a workload, give kind: {kind} and name: {name}.")
+
+
+def bytes_of(value: Any) -> bytes:
+    """Text as it is, and data as JSON: before version 2.19, Ansible parses a template's result that looks like JSON."""
+    return (value if isinstance(value, str) else json.dumps(value)).encode(errors="surrogateescape")
 
 
 def container_of(task: Task) -> Container:

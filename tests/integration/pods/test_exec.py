@@ -13,6 +13,7 @@ from tests.support.cluster.fault_proxy import answer, first, reset
 from tests.support.harness.direct import call
 from tests.support.harness.programs import eventually
 from tests.support.node import workloads
+from tests.support.node.stream_proxy import StreamProxy
 from tests.support.node.workloads import container
 
 pytestmark = pytest.mark.once
@@ -49,6 +50,7 @@ def test_output_and_exit_code(execute, proxy, only_v4):
 def test_stdin(execute):
     text = "é\0\r\n" * 1_000_000
     assert execute("cat", stdin=text)["stdout"] == text
+    assert execute("cat", stdin={"a": [True]})["stdout"] == '{"a": [true]}'
     assert execute("wc -c", stdin="")["stdout"] == "0\n"
     assert execute(["sh", "-c", 'echo "$A"; cat'], stdin="x\ny", env={"A": "1"}, container="gnu")["stdout"] == "1\nx\ny"
     assert execute(["sh", "-c", "exit 4"], stdin="unread")["rc"] == 4
@@ -170,3 +172,13 @@ def test_credentials_tls_impersonation_and_proxy(real_node, toolbox, proxy, gran
     through = direct(proxy=proxy.url.replace("//", "//me:p%40ss@"), command="cat", stdin="x" * 500_000, **named)
     assert len(through["stdout"]) == 500_000
     assert proxy.tunnels == [(f"127.0.0.1:{real_node.port}", f"Basic {base64.b64encode(b'me:p@ss').decode()}")]
+
+
+def test_through_a_proxy_that_speaks_tls(real_node, toolbox, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(real_node.authority.path))
+    text = "x" * 8_000_000
+    with StreamProxy(real_node, tls=True) as proxy:
+        options = {"kubeconfig": str(real_node.kubeconfig), "proxy": proxy.url, "container": "gnu", **toolbox.options}
+        result = call(MODULE, {**options, "command": "cat", "stdin": text})
+    assert not result["failed"], result["msg"]
+    assert result["stdout"] == text and len(proxy.tunnels) == 1

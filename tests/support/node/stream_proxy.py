@@ -19,8 +19,13 @@ class StreamProxy(FaultProxy):
     of the container, and the offset counts the bytes of that direction in that stream.
     """
 
-    def __init__(self, plane):
+    def __init__(self, plane, tls=False):
         super().__init__(plane)
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*plane.authority.issue("proxy"))
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+            self.url = self.url.replace("http:", "https:")
         self.only_v4 = False
         self.tamper = lambda direction, offset, data: data
         self.tunnels = []
