@@ -24,6 +24,7 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 # The API has no field for variables, and a command is part of the URL, which audit logs keep. So what may be secret
 # goes as a first line on stdin. A shell reads no further than that line.
 _RUN_FIRST_LINE = "_kindred_nl='\n'; IFS= read -r _kindred && eval \"$_kindred\""
+_NEEDS_HEAD = "command -v head >/dev/null || { echo 'Before Kubernetes 1.30, head is needed.' >&2; exit 127; }"
 # How runc and crun say that the program is not there.
 _NO_PROGRAM = re.compile(r"executable file (`.*` )?not found|exec: .*no such file or directory")
 
@@ -96,18 +97,20 @@ class Container:
     def shell(self, script: str, stdin: Input | None = None, program: str = "sh") -> Process:
         """Start a script of any length, on either protocol. One that arrives incomplete does not run."""
         either = [streams.V5, streams.V4]
-        if stdin and stdin.size and self._closes_stdin:
+        if not stdin or not stdin.size:
+            # A shell reads a script much faster than `read` reads a line, and parses all of the braces first.
+            whole = f"{{\n{script}\n}} </dev/null; exit\n".encode(errors="surrogateescape")
+            return self._start([program], [whole], either)
+        # containerd can hold back the exit code for as long as input is left unread.
+        draining = f"(\n{script}\n); code=$?; cat >/dev/null 2>&1; exit $code"
+        command = [program, "-c", _RUN_FIRST_LINE]
+        if self._closes_stdin:
             with contextlib.suppress(streams.NoSuchProtocol):
-                return self._start(
-                    [program, "-c", _RUN_FIRST_LINE], chain([_one_line(script)], stdin.chunks), either[:1]
-                )
+                return self._start(command, chain([_one_line(draining)], stdin.chunks), [streams.V5])
             self._closes_stdin = False
-        if stdin and stdin.size:  # `head` gives the end of input that the protocol cannot.
-            line = _one_line(f"head -c {stdin.size} | {{\n{script}\n}}")
-            return self._start([program, "-c", _RUN_FIRST_LINE], chain([line], stdin.chunks), either)
-        # A shell reads a script much faster than `read` reads a line, and parses all of the braces first.
-        whole = f"{{\n{script}\n}} </dev/null; exit\n".encode(errors="surrogateescape")
-        return self._start([program], [whole], either)
+        # `head` gives the end of input that the protocol cannot.
+        line = _one_line(f"{_NEEDS_HEAD}; head -c {stdin.size} | {{ {draining}; }}")
+        return self._start(command, chain([line], stdin.chunks), either)
 
     def _start(self, command: Sequence[str], stdin: Iterable[bytes] | None, protocols: Sequence[str]) -> Process:
         query = [("stdout", "true"), ("stderr", "true"), *(("command", word) for word in command)]

@@ -38,6 +38,10 @@ walk() {
 """
 
 
+class ScriptFailed(Failure):
+    """The script ran, and ended with an error."""
+
+
 @dataclass(frozen=True)
 class Place:
     """An absolute path, with a link at its end resolved."""
@@ -84,7 +88,7 @@ def run(container: Container, doing: str, script: str, stdin: Input | None = Non
         raise MissingProgram(container, "sh", _REMEDY) from None
     if process.code:
         check_programs(container, process.complaint)
-        raise Failure(f"Cannot {doing} in {container.label}: {process.complaint}")
+        raise ScriptFailed(f"Cannot {doing} in {container.label}: {process.complaint}")
     return process.output.decode(errors="surrogateescape")
 
 

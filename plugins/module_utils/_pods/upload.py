@@ -84,7 +84,10 @@ class Upload:
             plan.begun = True
             if _NO_CHOWN in self._run(self._commit()):
                 warn(f"The {self._container.label} may not change owners, so the files belong to its own user.")
-        except BaseException:
+        except BaseException as error:
+            # One file is renamed in one step, so a refusal has changed nothing.
+            if plan.files == [""] and isinstance(error, remote_files.ScriptFailed):
+                plan.begun = False
             self._container.deadline = time.monotonic() + _CLEAN_UP_SECONDS
             with contextlib.suppress(Failure):
                 self._run(over("rm -rf", self._stages) or ":")

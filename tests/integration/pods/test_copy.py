@@ -7,9 +7,14 @@ import os
 import random
 import shutil
 import stat
+import time
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._client.client import Client
+from ansible_collections.kindred.cluster.plugins.module_utils._client.settings import Connection
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.redaction import Redactor
+from ansible_collections.kindred.cluster.plugins.module_utils._pods.container import Container, Input
 from tests.support.harness.programs import eventually
 from tests.support.node import workloads
 
@@ -229,6 +234,7 @@ def test_refusals(push, pull, toolbox, remote, site, tmp_path):
         (push(site, f"{remote}/file"), "because a file is there"),
         (push(None, remote, content="x"), "must name the file"),
         (push(None, "/sys/new", content="x"), "Cannot write /sys/new"),
+        (push(None, "/etc/hosts", content="x"), "Cannot write /etc/hosts"),
         (push(tmp_path / "gone", remote), "No such file"),
         (push("/dev/null", remote), "device, pipe or socket"),
         (push(None, remote), "nothing to copy"),
@@ -236,6 +242,7 @@ def test_refusals(push, pull, toolbox, remote, site, tmp_path):
         (pull(remote, None), "is a folder"),
     ]:
         assert result["failed"] and said in result["msg"], result
+        assert not result["changed"] or said.startswith('no program "tar"'), result
     assert toolbox.run(f"ls -A {remote}").split() == ["file", "index", "locked"]
     assert changed(push(site / "index", f"{remote}/file", container="no-tar"))
 
@@ -245,3 +252,12 @@ def test_copy_timeout(push, remote, proxy, toolbox):
     result = push(None, f"{remote}/file", content="x" * 1_000_000, copy_timeout=3)
     assert "did not end within 3 s" in result["msg"] and not result["changed"]
     eventually(lambda: not toolbox.run(f"ls -A {remote} || :"), "the draft to go")
+
+
+@pytest.mark.parametrize("only_v4", [False, True], ids=["v5", "v4"])
+def test_a_script_that_fails_before_it_has_read_its_input(toolbox, proxy, only_v4):
+    proxy.only_v4 = only_v4
+    client = Client(Connection(**proxy.options), print, Redactor())
+    container = Container(client, toolbox.namespace, "toolbox", "main")
+    container.deadline = time.monotonic() + 120
+    assert container.shell("sleep 1; exit 3", Input.of(bytes(2_000_000))).finish().code == 3
