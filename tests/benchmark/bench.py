@@ -14,9 +14,11 @@ import yaml
 
 from tests.support.cluster.manifests import config_map, workload
 from tests.support.harness import programs
+from tests.support.harness.collection_checks import copy_collection
 from tests.support.harness.playbook import BIN, environment
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
+TASKS = int(os.environ.get("TASKS", "30"))
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,9 @@ class Bench:
         self.plane = plane
         self.folder = folder
         self._numbers = itertools.count()
+        # A copy that never gets cached bytecode, as in a read-only execution environment.
+        copy_collection(folder / "collections/ansible_collections/kindred/cluster")
+        self.collections = f"{folder / 'collections'}:{programs.BUILD / 'peers'}"
         self.start_up = Cost(0, 0)
         self.start_up = self.playbook([{"ansible.builtin.debug": {}}], rounds=5)
 
@@ -68,6 +73,11 @@ class Bench:
         cost = self._measure(command, kubeconfig, rounds, KINDRED_CLUSTER_IN_PROCESS=str(in_process), **variables)
         return Cost(cost.seconds - self.start_up.seconds, cost.mebibytes)
 
+    def per_task(self, make_tasks, rounds=ROUNDS, **options):
+        """The time of one of TASKS tasks. Each round makes its own, so that all of them create."""
+        times = [self.playbook(make_tasks(), rounds=1, **options).seconds for _round in range(rounds)]
+        return f"{statistics.median(times) / TASKS:.3f} s"
+
     def kubectl_apply(self, path, namespace, kubeconfig=None, rounds=ROUNDS):
         command = [programs.program("clients", "kubectl"), "apply", "--server-side", "-n", namespace, "-f", path]
         return self._measure(command, kubeconfig, rounds)
@@ -77,6 +87,8 @@ class Bench:
             **environment(self.folder),
             "KUBECONFIG": str(kubeconfig or self.plane.kubeconfig),
             "TMPDIR": str(self.folder),
+            "ANSIBLE_COLLECTIONS_PATH": self.collections,
+            "PYTHONDONTWRITEBYTECODE": "1",
             **variables,
         }
         log, runs = self.folder / "output", []

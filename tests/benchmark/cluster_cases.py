@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import concurrent.futures
+import contextlib
 import sys
 import time
 
+from tests.benchmark.bench import TASKS
 from tests.support.cluster.manifests import config_map, pod
 from tests.support.harness import programs
 
@@ -17,26 +19,51 @@ def k8s(collection, module="k8s", **arguments):
     return [{f"{collection}.{module}": arguments}]
 
 
-def tasks(bench):
-    def per_task(collection, **options):
-        namespace = bench.namespace()
-        forty = [
-            one
-            for number in range(40)
-            for one in k8s(collection, definition=config_map(f"n{number}"), namespace=namespace)
-        ]
-        return f"{bench.playbook(forty, rounds=1, **options).seconds / 40:.3f} s"
+def one_object_tasks(bench, collection):
+    namespace = bench.namespace()
+    return [k8s(collection, definition=config_map(f"n{number}"), namespace=namespace)[0] for number in range(TASKS)]
 
-    theirs = per_task(THEIRS)
-    yield "40 one-object tasks, per task", per_task(OURS), theirs, ""
-    yield "the same as a module, as on a remote host", per_task(OURS, in_process=False), theirs, ""
+
+def per_task_of_both(bench, **options):
+    ours = bench.per_task(lambda: one_object_tasks(bench, OURS), **options)
+    return ours, bench.per_task(lambda: one_object_tasks(bench, THEIRS), rounds=1, **options), ""
+
+
+@contextlib.contextmanager
+def far_away(bench):
+    """A kubeconfig that reaches the cluster with a round trip's delay."""
+    port = programs.free_port()
+    command = [sys.executable, "-m", "tests.benchmark.delay_proxy", port, bench.plane.port, ROUND_TRIP_SECONDS]
+    proxy = programs.start(command, bench.folder / "proxy.log")
+    try:
+        yield bench.plane.write_kubeconfig("far", {"token": bench.plane.tokens["admin"]}, f"https://127.0.0.1:{port}")
+    finally:
+        programs.stop(proxy)
+
+
+def tasks(bench):
+    yield "A task with one object", *per_task_of_both(bench)
+    yield (
+        "A `debug` task, the floor in-process",
+        bench.per_task(lambda: [{"ansible.builtin.debug": {}}] * TASKS),
+        "",
+        "",
+    )
+
+
+def modules(bench):
+    yield (
+        "A task with one object, as a module",
+        bench.per_task(lambda: one_object_tasks(bench, OURS), in_process=False),
+        "",
+        "",
+    )
+    yield "A `ping` task, the floor as a module", bench.per_task(lambda: [{"ansible.builtin.ping": {}}] * TASKS), "", ""
 
 
 def _three_ways(bench, path, namespaces, **options):
-    ours, theirs = (
-        bench.playbook(k8s(name, src=path, namespace=namespace), **options)
-        for name, namespace in zip((OURS, THEIRS), namespaces, strict=False)
-    )
+    ours = bench.playbook(k8s(OURS, src=path, namespace=namespaces[0]), **options)
+    theirs = bench.playbook(k8s(THEIRS, src=path, namespace=namespaces[1]), **{**options, "rounds": 1})
     return ours, theirs, bench.kubectl_apply(path, namespaces[2], **options)
 
 
@@ -51,18 +78,11 @@ def objects(bench):
         theirs,
         kubectl,
     )
-    port = programs.free_port()
-    command = [sys.executable, "-m", "tests.benchmark.delay_proxy", port, bench.plane.port, ROUND_TRIP_SECONDS]
-    proxy = programs.start(command, bench.folder / "proxy.log")
-    try:
-        far = bench.plane.write_kubeconfig("far", {"token": bench.plane.tokens["admin"]}, f"https://127.0.0.1:{port}")
+    with far_away(bench) as far:
         yield "the same in-process, with a 20 ms round trip", *_three_ways(bench, path, namespaces, kubeconfig=far)
-    finally:
-        programs.stop(proxy)
 
 
 def deployments(bench):
-    """The server fills in their defaults, so only a dry run of each shows that it is unchanged."""
     path, namespaces = bench.manifests(500, "Deployment"), [bench.namespace() for _tool in range(3)]
     _three_ways(bench, path, namespaces, rounds=1)
     yield "500 unchanged Deployments in one task", *_three_ways(bench, path, namespaces)
@@ -105,4 +125,4 @@ def info(bench):
     yield "`k8s_info` on 10,000 objects", ours.with_memory, theirs.with_memory, ""
 
 
-CASES = {case.__name__: case for case in (tasks, objects, deployments, wait, scale, info)}
+CASES = {case.__name__: case for case in (tasks, modules, objects, deployments, wait, scale, info)}
