@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from ansible.utils.display import Display
-
 from ..module_utils._base.data import Json
 from ..module_utils._base.errors import Failure
 from ..module_utils._kube_scheduler.configuring import Configuring
@@ -25,7 +23,7 @@ class ActionModule(Action, StepwiseAction):
         except Failure as failure:
             work.result.update(failed=True, msg=failure.message)
         for warning in work.warnings:
-            Display().warning(warning)
+            self.warn(warning)
         if self.diff_mode and work.diffs:
             work.result["diff"] = work.diffs[0] if len(work.diffs) == 1 else work.diffs
         return work.result

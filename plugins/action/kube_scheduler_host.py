@@ -33,8 +33,12 @@ class ActionModule(Action, StepwiseAction):
             self.warn,
             self.check_mode,
         )
-        with progress.reported_to(lambda text: Display().display(text, stderr=True)):
+        with progress.reported_to(self._tell):
             return steps.take()
+
+    def _tell(self, text: str) -> None:
+        if not self.no_log:
+            Display().display(text, stderr=True)
 
     def _ask(self, name: str, **arguments: Any) -> Any:
         given = {option: self.arguments[option] for option in _FOR_HOST if self.arguments.get(option) is not None}

@@ -28,4 +28,7 @@ def roll_out(plane, tmp_path):
         assert_warnings(done, warns)
         return done
 
-    return run
+    yield run
+    # A test that fails while it holds the locks must not keep the next one waiting.
+    for name in ("node-allocation", "kube-scheduler"):
+        plane.open("DELETE", f"/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kindred-{name}")

@@ -64,7 +64,7 @@ def test_a_killed_run_is_completed_under_the_locks_and_the_next_changes_nothing(
     assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]
 
     rival = roll_out(hosts=pair, kube_scheduler_lock_wait_timeout=0, **wanted)
-    assert "nightly" in json.dumps(rival["Take the locks"])
+    assert r"held by \"nightly\" (exclusive, expires " in json.dumps(rival["Take the locks"])
     assert rival.returncode != 0
     assert rival.changed == []
     assert lock_holders(plane) == [[("nightly", "shared")], [("nightly", "exclusive")]]

@@ -278,6 +278,7 @@ def role_play(plane, folder, hosts, variables):
 def assert_warnings(run, phrases):
     """The run gave a warning with each of `phrases`, and no other."""
     shown = re.findall(r"\[(?:DEPRECATION )?WARNING\].*", run.output)
+    shown = [line for line in shown if "mapping for `action`" not in line]  # 2.16 says so of its own argument check.
     assert [phrase for phrase in phrases if not any(phrase in line for line in shown)] == [], run.output
     assert [line for line in shown if not any(phrase in line for phrase in phrases)] == [], run.output
 

@@ -90,7 +90,9 @@ class SecondScheduler:
                 self.cluster, "apps/v1", "Deployment", self.namespace, self.name, metadata=metadata, spec=old["spec"]
             )
             objects.reach(
-                self.cluster, [wait.until_ready(aim, objects.put(self.cluster, aim, Replace()).after)], seconds
+                self.cluster,
+                [wait.until_ready(aim, objects.put(self.cluster, aim, Replace()).after, mends=True)],
+                seconds,
             )
         objects.remove(self.cluster, [*reversed(created), self.record_place.body])
         return "The old Deployment is ready." if old else "What the rollout made is deleted."
@@ -118,7 +120,7 @@ class SecondScheduler:
         return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
 
     def _await_ready(self, written: Change) -> None:
-        goal, deadline = wait.until_ready(written.target, written.after), time.monotonic() + self.timeout
+        goal, deadline = wait.until_ready(written.target, written.after, mends=True), time.monotonic() + self.timeout
         earlier = {pod["metadata"]["uid"]: _restarts(pod) for pod in self._pods()}
         with progress.waiting(lambda: f"{written.target.label} to be ready: {goal.verdict.message}"):
             while goal.verdict.state is State.PENDING and time.monotonic() < deadline:
