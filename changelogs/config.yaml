@@ -10,8 +10,8 @@ mention_ancestor: false
 new_plugins_after_name: removed_features
 use_fqcn: true
 output:
-  - file: CHANGELOG.md
-    format: md
+  - file: CHANGELOG.rst
+    format: rst
 prelude_section_name: release_summary
 prelude_section_title: Release Summary
 trivial_section_name: trivial

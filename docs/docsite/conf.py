@@ -5,7 +5,7 @@ from __future__ import annotations
 project = "kindred.cluster"
 project_copyright = "The kindred.cluster maintainers"
 extensions = ["myst_parser", "sphinx_antsibull_ext"]
-include_patterns = ["*.md", "index.rst", "docs/*.md", "docs/development/*.md", "roles/*/README.md", "reference/**"]
+include_patterns = ["*.md", "*.rst", "docs/*.md", "docs/development/*.md", "roles/*/README.md", "reference/**"]
 myst_heading_anchors = 4
 highlight_language = "text"
 html_theme = "sphinx_ansible_theme"
