@@ -105,7 +105,8 @@ def local_tree(root: str) -> Tree:
     """Links are followed only at the root."""
     tree = {"": local_entry(root, follow=True)}
     folders = [""] if tree[""].kind == FOLDER else []
-    for folder in folders:
+    while folders:
+        folder = folders.pop()
         for child in sorted(os.listdir(below(root, folder))):
             name = os.path.join(folder, child)
             tree[name] = local_entry(below(root, name))
