@@ -46,7 +46,7 @@ def write(
             again = _Write(cluster, target, strategy, False, False, change.after, change.after).run()
             change = replace(change, after=again.after or change.after)
     wanted = target.body.get("status")
-    has_own_path = "status" in target.resource.subresources and not strategy.subresource
+    has_own_path = change.after and "status" in target.resource.subresources and not strategy.subresource
     if has_own_path and _says_something(wanted) and not comparison.already_holds(dig(change.after, "status"), wanted):
         cluster.warn(
             f"The server ignores the status in the manifest of a {target.resource.kind}. "
