@@ -76,7 +76,7 @@ options:
     type: bool
     default: true
   replace:
-    description: Install anew over a release that failed or was uninstalled. A deployed release is upgraded as usual.
+    description: Install again over a release that failed or was uninstalled. A deployed release is upgraded as usual.
     type: bool
     default: false
   reset_values:

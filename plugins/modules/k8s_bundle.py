@@ -104,7 +104,7 @@ options:
     version_added: 0.2.0
   recreate:
     description:
-      - Whether to delete an object of the bundle and create it anew, where its manifest changes an immutable field.
+      - Whether to delete an object of the bundle and create it again, where its manifest changes an immutable field.
       - The new object must pass a dry run first. If its creation still fails, the old one is put back where that is possible.
     type: bool
     default: false

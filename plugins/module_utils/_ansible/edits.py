@@ -74,7 +74,7 @@ class Edits:
             self._task.warn(item.note)
         if item.error and item.error is not self._failure:
             entry["error"] = describe(item.error, self._task)
-            self._task.warn(f"continue_on_error passed over a failure. {item.error.message}")
+            self._task.warn(f"continue_on_error ignored a failure. {item.error.message}")
         return entry
 
     def outcome(self, values: Json) -> Outcome:

@@ -53,7 +53,7 @@ def _entry(task: Task, item: Item, intent: Intent, hidden: list[Path], failure: 
     if item.error:
         entry["error"] = describe(item.error, task)
         if item.error is not failure:
-            task.warn(f"continue_on_error passed over a failure. {item.error.message}")
+            task.warn(f"continue_on_error ignored a failure. {item.error.message}")
     change = item.change
     if change is None:
         return entry if item.note or item.error else {**entry, "skipped": True}

@@ -1,4 +1,4 @@
-"""Delete an object and create it anew, without ending up with neither."""
+"""Delete an object and create it again, without ending up with neither."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ def objection(cluster: Cluster, bundle: Bundle, settings: Settings, entry: Entry
         if marker := markers.keep_marker(body, Occasion.RECREATION):
             return f"It is marked {marker}, so it is not recreated. Take the marker off the object and its manifest."
     if not settings.recreate and not jobs.is_about_to_delete_itself(entry):
-        return "Set recreate to delete the object and create it anew."
+        return "Set recreate to delete the object and create it again."
     if settings.protects(entry.kind):
         return f"Recreating it destroys what is inside. To allow that, list {entry.nature[1]} in allow_destroy."
     if entry.nature not in HOLDERS:

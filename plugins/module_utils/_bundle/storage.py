@@ -189,7 +189,7 @@ class ClaimRescue:
 
         def is_noticed(body: Json | None) -> readiness.Verdict:
             lingers = any(one["uid"] in references for one in _owners(body))
-            return readiness.pending("the garbage collector has not seen to it") if lingers else readiness.READY
+            return readiness.pending("the garbage collector has not processed it yet") if lingers else readiness.READY
 
         # Once the collector has dropped an owner, the controllers that share its cache know that it is gone too.
         noticed = [wait.Goal(claim, "lose its owner", is_noticed) for claim in claims]

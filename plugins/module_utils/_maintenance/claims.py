@@ -157,7 +157,7 @@ def choose(wish: Wish, survey: Survey) -> Choice:
         where = f' in zone "{zone}"' if budget.zone_label else ""
         spent = some([f"{node} ({reasons[node] or 'claimed now'})" for node in out[zone]])
         choice.obstacles.append(
-            f"max_unavailable allows {budget.limit(sizes[zone])} of {sizes[zone]} nodes{where}. Out: {spent or 'none'}."
+            f"max_unavailable allows {budget.limit(sizes[zone])} of {sizes[zone]} nodes{where}. Unavailable: {spent or 'none'}."
         )
     if not choice.obstacles:
         choice.obstacles.append(f"No more of the {len(survey.pool)} matching nodes are in service and unclaimed.")

@@ -71,11 +71,7 @@ class Drain:
         seconds = self._seconds_for(pods)
         deadline = time.monotonic() + seconds
         try:
-            with progress.waiting(
-                lambda: (
-                    f"{len(asked) - len(self.removed)} Pods of node {self._node} to be let go by their disruption budgets"
-                )
-            ):
+            with progress.waiting(lambda: f"{len(asked) - len(self.removed)} Pods of node {self._node} to be evicted"):
                 refused = self._remove_all(asked, deadline)
         finally:
             self.removed.sort()

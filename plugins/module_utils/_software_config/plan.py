@@ -104,7 +104,7 @@ def _cache(survey: Survey) -> list[Step]:
     gone = {*leaving, *map(cached_name, host.stale_sources())} - {*names.RESERVED_NAMES, *host.deployment_names()}
     if not (gone or survey.misplaced or survey.unwanted):
         return []
-    reasons = {f"{host.cache_path(name)}.last": "makes the agent list its sources anew" for name in names.TRANSPORTS}
+    reasons = {f"{host.cache_path(name)}.last": "makes the agent list its sources again" for name in names.TRANSPORTS}
     for name in sorted(gone):
         # The merged copy goes after its siblings: while it is there, the next run knows what is stale.
         for ending in (".last", ".orig", ""):

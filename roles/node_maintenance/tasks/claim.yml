@@ -41,7 +41,7 @@
       Run the play again later, or raise node_maintenance_claim_timeout.
   when: _node_maintenance_phase == 'refused'
 
-- name: Start the timeout anew, since the run is getting on
+- name: Restart the timeout, since another host is making progress
   ansible.builtin.set_fact:
     _node_maintenance_deadline: 0
   when: _node_maintenance_phase == 'waiting' and _node_maintenance_working is truthy
