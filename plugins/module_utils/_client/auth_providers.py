@@ -105,7 +105,7 @@ def _ask(url: str, tls: Tls, connection: Connection, form: Json | None = None, h
     transport = Transport.to(public_url(url), tls, named, connection)
     try:
         with transport.worded(connection.request_timeout):
-            response = transport.pool.urlopen(
+            response = transport.pool.request_encode_url(
                 "POST" if form else "GET",
                 url,
                 body=urllib.parse.urlencode(form) if form else None,
