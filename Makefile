@@ -56,8 +56,9 @@ molecule: $(TEST_NEEDS)
 pytest-oldest: $(TEST_NEEDS)
 	$(OLDEST)/pytest -n 2 tests/unit tests/integration
 
+# The module adapter is the same for every module and slow to test, so here only the controller's tests go through it.
 pytest-newest: $(TEST_NEEDS)
-	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once"
+	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once" -k "controller or not ([module] or [module- or -module])"
 
 # On ansible-core 2.16, the tests that tests/requirements/platform-tests.list names.
 pytest-platform: $(TEST_NEEDS)

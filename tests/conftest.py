@@ -7,6 +7,12 @@ import pytest
 from tests.support.harness.programs import SHARED
 
 
+def pytest_collection_modifyitems(items):
+    """Files that need the real node go last: once started, it takes a tenth of a core until the run ends."""
+    on_the_node = {item.path for item in items if "real_node" in item.fixturenames}
+    items.sort(key=lambda item: item.path in on_the_node)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Load a JSON file of recorded cases that lies beside the checkout; skip the test where it does not."""

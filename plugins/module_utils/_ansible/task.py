@@ -36,7 +36,6 @@ class Task(HostTask):
     def cluster(self) -> Cluster:
         """Made on first use, so that a task that needs no cluster needs no kubeconfig."""
         if self._cluster is None:
-            require("urllib3")
             self._cluster = Cluster(self.connection, self.policy, self.check_mode, self.warn, self.redactor)
         return self._cluster
 

@@ -15,6 +15,7 @@ from typing import Any, Callable, TypeVar
 from .._base import controller
 from .._base.data import Json
 from .._base.errors import Failure
+from .._base.libraries import require
 from .._objects.redaction import Redactor
 from . import credentials, replies, retries
 from .errors import Abandoned, ApiError
@@ -43,6 +44,7 @@ _Result = TypeVar("_Result")
 
 class Client:
     def __init__(self, connection: Connection, warn: Callable[[str], None], redactor: Redactor) -> None:
+        require("urllib3")
         self.connection = connection
         self.context = effective_context(connection, warn)
         self.server: str = self.context.cluster.fields["server"]

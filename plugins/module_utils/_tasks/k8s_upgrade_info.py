@@ -9,7 +9,6 @@ from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base import progress
 from .._base.errors import Failure
-from .._base.libraries import require
 from .._objects.manifests import Manifest
 from .._operations.cluster import Cluster
 from .._upgrade import check, releases
@@ -78,7 +77,6 @@ def _cluster(task: Task, release: int, sources: set[str], findings: Findings) ->
         if not message.startswith("The server warns:"):
             task.warn(message)
 
-    require("urllib3")
     cluster = Cluster(task.connection, task.policy, task.check_mode, warn, task.redactor)
     with contextlib.closing(cluster), progress.waiting(lambda: "the cluster to be read"):
         return check.cluster_sources(cluster, release, sources, findings)

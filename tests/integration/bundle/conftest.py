@@ -12,7 +12,7 @@ def bundle(cluster, namespace, proxy):
     return Driver(cluster, namespace, connection=proxy.options)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def bare_plane(tmp_path_factory):
     """A control plane without controllers, for what would disturb the shared one."""
     with ControlPlane(tmp_path_factory.mktemp("bare")) as plane:

@@ -122,7 +122,9 @@ def comparable(value, namespace):
 
     if isinstance(value, dict) and value["failed"]:
         value = {"failed": True, "changed": value["changed"]}
-    return json.loads(re.sub(r"made-\w{5}", "made-", json.dumps(strip(value)).replace(namespace, "NAMESPACE")))
+    text = json.dumps(strip(value)).replace(namespace, "NAMESPACE")
+    # The last-applied annotation is JSON, in which kubernetes.core escapes what is not ASCII and we do not.
+    return json.loads(re.sub(r"made-\w{5}", "made-", re.sub(r"\\\\(u[0-9a-f]{4})", r"\\\1", text)))
 
 
 def test_k8s_and_k8s_info(cluster, namespace, play, tmp_path):

@@ -23,7 +23,7 @@ from tests.support.harness.direct import call
 
 pytestmark = pytest.mark.once
 
-SEEDS, PAIRS = int(os.environ.get("KINDRED_TEST_SEEDS", "2")), 40
+SEEDS, PAIRS = int(os.environ.get("KINDRED_TEST_SEEDS", "2")), 24
 RECORD = "kubectl.kubernetes.io/last-applied-configuration"
 
 

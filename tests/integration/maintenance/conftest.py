@@ -8,7 +8,7 @@ from tests.support.cluster.maintenance import Fleet
 from tests.support.stand_ins.stand_in_node import StandInNodes
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A control plane apart from the common one, whose DaemonSets would put Pods on these tests' nodes."""
     with ControlPlane(tmp_path_factory.mktemp("maintenance"), controllers=True) as plane, StandInNodes(plane):

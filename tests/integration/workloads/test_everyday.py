@@ -85,7 +85,8 @@ def essence(result):
         key: essence(result[key]) for key in ("result", "results", "rollback_info", "resources") if result.get(key)
     }
     plain = {key: result.get(key) for key in ("changed", "failed", "method", "status", "error", "log", "log_lines")}
-    return {**plain, **nested, "has": {"duration", "warning"} & result.keys()}
+    # kubernetes.core no longer returns the `warning` of an unmet precondition. We released it, so it stays.
+    return {**plain, **nested, "has": {"duration"} & result.keys()}
 
 
 @pytest.mark.once
