@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import ssl
 import sys
 from typing import Any, ClassVar
 
@@ -14,13 +13,14 @@ from ..module_utils._ansible.module import HostModule
 from ..module_utils._base import controller
 from ..module_utils._base.data import Json
 from ..module_utils._base.errors import Failure
+from ..module_utils._base.tls import client_context
 from . import in_process
 from .ansible_core import CoreAction
 from .controller_files import ControllerFiles
 from .worker import Worker, is_switched_on
 
 # OpenSSL sets itself up with its first context. Done here, every worker inherits that and saves 3 ms.
-ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+client_context(verify=False, authority=None, certificate_and_key=None)
 
 _SWITCH = "kindred_cluster_in_process"
 # These change what a new interpreter would load, which this one cannot imitate.
