@@ -7,7 +7,7 @@ import json
 import os
 import statistics
 import subprocess
-import time
+import sys
 from dataclasses import dataclass
 
 import yaml
@@ -19,6 +19,14 @@ from tests.support.harness.playbook import BIN, environment
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 TASKS = int(os.environ.get("TASKS", "30"))
+# A child's peak memory starts at its parent's, so a small process starts what is measured.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024])
+sys.exit(code)
+"""
 
 
 @dataclass(frozen=True)
@@ -94,9 +102,10 @@ class Bench:
         log, runs = self.folder / "output", []
         for _round in range(rounds):
             with log.open("w") as output:
-                started = time.perf_counter()
-                process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-                _pid, process.returncode, usage = os.wait4(process.pid, 0)
-                runs.append((time.perf_counter() - started, usage.ru_maxrss / 1024))
-            assert process.returncode == 0, log.read_text()[-2000:]
+                launcher = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+                done = subprocess.run(
+                    launcher, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=output, check=False
+                )
+            assert done.returncode == 0, log.read_text()[-2000:]
+            runs.append(json.loads(done.stdout))
         return Cost(*map(statistics.median, zip(*runs, strict=True)))

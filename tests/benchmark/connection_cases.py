@@ -35,13 +35,10 @@ def loop(bench):
         return [{**one, "loop": list(range(TASKS))}]
 
     with far_away(bench) as far:
-        ours = bench.per_task(lambda: work(OURS), kubeconfig=far)
-        yield (
-            "A loop item, with a 20 ms round trip",
-            ours,
-            bench.per_task(lambda: work(THEIRS), rounds=1, kubeconfig=far),
-            "",
-        )
+        loops = [work(name) for name in (OURS, THEIRS)]
+        for state in ("first creation", "unchanged"):
+            costs = [bench.per_task(one.copy, rounds=1, kubeconfig=far) for one in loops]
+            yield f"A loop item with a 20 ms round trip, {state}", *costs, ""
 
 
 def redirect(bench):
