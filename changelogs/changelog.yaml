@@ -91,7 +91,7 @@ releases:
           to false in a play that logs in as someone else midway.
         - A failure's ``msg`` holds the server's reason, such as ``NotFound``.
         - A task that does not use the ``kubernetes`` package runs without it.
-        - A task that runs as a module starts faster.
+        - An unchanged Deployment or other workload mostly needs no dry run.
         - A task warns when a Pod's service account wins over ``KUBECONFIG``, and
           the k8s lookup warns when the task's ``environment`` names another cluster.
         - A wait of over ten seconds says on stderr what it is waiting for, when the
