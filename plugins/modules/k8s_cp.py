@@ -10,7 +10,7 @@ short_description: Copy files and folders to and from a container
 version_added: 0.2.0
 description:
   - Copies a file, a folder or text into a container, or a file or folder out of one. Only files that differ are sent, and nothing is deleted.
-  - Each file is written under a temporary name, checked against its SHA-256 checksum, and then renamed. So its folder must be writable.
+  - Each file is written under a temporary name, checked against its checksum, and then renamed. So its folder must be writable.
   - If the destination is an existing folder, the source goes inside it under its own name. End a source folder with C(/) to copy only what it holds.
     Missing parent folders are created.
   - A symbolic link named as the source is followed, and links inside a folder are copied as links. Devices, pipes, sockets, and a Pod's links that lead

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import contextlib
+import hashlib
 import io
 import os
 import secrets
@@ -16,6 +17,7 @@ from .._base.errors import Failure
 from .._base.files import replacing
 from . import remote_files, trees
 from .container import MAX_OUTPUT_BYTES, Container, Process
+from .remote_files import Place
 from .trees import FILE, Entry, Plan, Tree
 
 
@@ -53,15 +55,14 @@ def result_of(plan: Plan, name: str) -> Entry:
 
 def read_file(container: Container, path: str, limit: int = MAX_OUTPUT_BYTES) -> bytes:
     """The checked content of a file of at most `limit` bytes."""
-    content = bytearray()
+    content, digest = bytearray(), trees.new_digest(trees.SHA256)
     with contextlib.closing(_cat(container, path)) as chunks:
         for chunk in chunks:
             content += chunk
+            digest.update(chunk)
             if len(content) > limit:
                 raise too_large(path)
-    _verify(
-        container, path, len(content), trees.digest_of(iter([bytes(content)])), *remote_files.digests(container, [path])
-    )
+    _verify(container, path, len(content), digest, *remote_files.digests(container, [path]))
     return bytes(content)
 
 
@@ -69,13 +70,13 @@ def too_large(path: str) -> Failure:
     return Failure(f"{path} is larger than {MAX_OUTPUT_BYTES // 2**20} MiB, too large to return. Set local_path.")
 
 
-def carry_out(container: Container, origin: str, plan: Plan) -> None:
+def carry_out(container: Container, place: Place, plan: Plan) -> None:
     os.makedirs(os.path.dirname(plan.root), exist_ok=True)
     for name in plan.folders:
         os.mkdir(plan.path(name), result_of(plan, name).mode)
         plan.begun = True
     if plan.files:
-        _fetch(container, origin, plan)
+        _fetch(container, place.path, plan, place.checksum)
     # Last, so that no file is written through one.
     for name in plan.links:
         draft = _draft_beside(plan.path(name))
@@ -84,19 +85,19 @@ def carry_out(container: Container, origin: str, plan: Plan) -> None:
         plan.begun = True
 
 
-def _fetch(container: Container, origin: str, plan: Plan) -> None:
+def _fetch(container: Container, origin: str, plan: Plan, checksum: str) -> None:
     paths = {name: trees.below(origin, name) for name in plan.files}
     arrivals = [("", _cat(container, origin))] if plan.files == [""] else _unpack(container, origin, plan)
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         # The container computes the checksums while the files travel.
-        digests = pool.submit(lambda: dict(zip(paths, remote_files.digests(container, list(paths.values())))))
+        digests = pool.submit(lambda: dict(zip(paths, remote_files.digests(container, [*paths.values()], checksum))))
         for name, chunks in arrivals:
             with _writing(plan, name) as file:
-                digest = trees.new_digest()
+                digest = trees.new_digest(checksum)
                 for chunk in chunks:
                     digest.update(chunk)
                     file.write(chunk)
-                _verify(container, paths[name], file.tell(), digest.hexdigest(), digests.result()[name])
+                _verify(container, paths[name], file.tell(), digest, digests.result()[name])
             plan.begun = True
 
 
@@ -111,9 +112,10 @@ def _draft_beside(path: str) -> str:
     return os.path.join(os.path.dirname(path), f".kindred-{secrets.token_hex(6)}.tmp")
 
 
-def _verify(container: Container, path: str, size: int, received: str, whole: str) -> None:
+def _verify(container: Container, path: str, size: int, received: hashlib._Hash, whole: str) -> None:
     # A log that is being written never has the same checksum twice, but its start does.
-    if received != whole and received != remote_files.digest_of_start(container, path, size):
+    digest = received.hexdigest()
+    if digest != whole and digest != remote_files.digest_of_start(container, path, size, received.name):
         raise Failure(f"{path} in {container.label} changed while it was copied, or arrived damaged. Try again.")
 
 

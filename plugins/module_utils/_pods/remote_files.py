@@ -11,7 +11,7 @@ from shlex import quote
 
 from .._base.errors import Failure
 from .container import Container, Input, MissingProgram
-from .trees import FOLDER, Entry, Tree, below
+from .trees import FOLDER, MD5, SHA256, Entry, Tree, below
 
 _BATCH_BYTES = 60_000
 _LACKS = re.compile(r"kindred-lacks:(\S+)")
@@ -48,6 +48,8 @@ class Place:
 
     path: str
     is_folder: bool
+    # The algorithm that checks a transfer. An image in FIPS mode may refuse MD5.
+    checksum: str
 
 
 def needing(*programs: str) -> str:
@@ -98,9 +100,10 @@ def locate(container: Container, path: str, *programs: str) -> Place:
     script = f"""{needing("readlink", "stat", "sha256sum", *programs)}
         p={word}; case $p in /*) ;; *) p=${{PWD%/}}/$p ;; esac
         if [ -d "$p" ]; then printf d; else printf -; fi
+        if md5sum </dev/null >/dev/null 2>&1; then printf m; else printf -; fi
         if [ -e "$p" ]; then readlink -fn -- "$p"; else printf %s "$p"; fi"""
     found = run(container, f"look at {path}", script)
-    return Place(found[1:], found[:1] == "d")
+    return Place(found[2:], found[:1] == "d", MD5 if found[1:2] == "m" else SHA256)
 
 
 def look(container: Container, root: str, names: list[str], folders: Iterable[str] = ()) -> Tree:
@@ -138,16 +141,18 @@ def survey(container: Container, place: Place) -> Tree:
     return {name: tree[name] for name in sorted(tree)}
 
 
-def digests(container: Container, paths: list[str]) -> list[str]:
+def digests(container: Container, paths: list[str], algorithm: str = SHA256) -> list[str]:
     if not paths:
         return []
     # busybox prints a name as it is, so a line feed in one would look like the next checksum.
     plain, odd = [path for path in paths if "\n" not in path], [path for path in paths if "\n" in path]
-    script = "set -e\n" + over("sha256sum", plain) + "".join(f"sha256sum <{quote(path)}\n" for path in odd)
+    program = f"{algorithm}sum"
+    script = "set -e\n" + over(program, plain) + "".join(f"{program} <{quote(path)}\n" for path in odd)
     lines = run(container, "read a file", script).split("\n")
-    found = {path: line.lstrip("\\")[:64] for path, line in zip([*plain, *odd], lines)}
+    found = {path: line.lstrip("\\").partition(" ")[0] for path, line in zip([*plain, *odd], lines)}
     return [found.get(path, "") for path in paths]
 
 
-def digest_of_start(container: Container, path: str, size: int) -> str:
-    return run(container, f"read {path}", f"{needing('head')}head -c {size} {quote(path)} | sha256sum")[:64]
+def digest_of_start(container: Container, path: str, size: int, algorithm: str) -> str:
+    script = f"{needing('head')}head -c {size} {quote(path)} | {algorithm}sum"
+    return run(container, f"read {path}", script).partition(" ")[0]

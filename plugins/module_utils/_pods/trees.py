@@ -13,6 +13,8 @@ from .._base.errors import Failure
 
 FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special file"
 CHUNK_BYTES = 2**16
+# Only SHA-256 may say that two files are alike. MD5 finds damage in a transfer as well, in a third of the time.
+SHA256, MD5 = "sha256", "md5"
 # Setuid and setgid are never copied.
 _MODE_BITS = 0o1777
 
@@ -120,12 +122,12 @@ def local_chunks(path: str) -> Iterator[bytes]:
         yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
 
-def new_digest() -> hashlib._Hash:
-    return hashlib.sha256()
+def new_digest(algorithm: str) -> hashlib._Hash:
+    return hashlib.md5(usedforsecurity=False) if algorithm == MD5 else hashlib.sha256()
 
 
-def digest_of(chunks: Iterator[bytes]) -> str:
-    digest = new_digest()
+def digest_of(chunks: Iterator[bytes], algorithm: str = SHA256) -> str:
+    digest = new_digest(algorithm)
     for chunk in chunks:
         digest.update(chunk)
     return digest.hexdigest()

@@ -62,8 +62,9 @@ def result_of(plan: Plan, name: str, preserve: bool) -> Entry:
 
 
 class Upload:
-    def __init__(self, container: Container, source: Source, plan: Plan, preserve: bool) -> None:
+    def __init__(self, container: Container, source: Source, plan: Plan, preserve: bool, checksum: str) -> None:
         self._container, self._source, self._plan, self._preserve = container, source, plan, preserve
+        self._checksum = checksum
         self._names = [*plan.files, *plan.links]
         # A staging folder in each folder that gets files, because a rename cannot cross into another mount.
         self._stage = f".kindred-{secrets.token_hex(6)}"
@@ -143,7 +144,7 @@ class Upload:
 
     def _content(self, name: str) -> Iterator[bytes]:
         """Exactly the bytes that the file had when it was listed; what is appended later is left out."""
-        digest, left = trees.new_digest(), self._plan.source[name].size
+        digest, left = trees.new_digest(self._checksum), self._plan.source[name].size
         for whole in self._source.read(name):
             chunk = whole[:left]
             left -= len(chunk)
@@ -157,8 +158,10 @@ class Upload:
 
     def _verify(self) -> None:
         files = self._plan.files
-        for name, digest in zip(files, remote_files.digests(self._container, [self._draft(name) for name in files])):
-            expected = self._sent.get(name) if self._plan.source[name].size else trees.digest_of(iter(()))
+        digests = remote_files.digests(self._container, [self._draft(name) for name in files], self._checksum)
+        of_nothing = trees.digest_of(iter(()), self._checksum)
+        for name, digest in zip(files, digests):
+            expected = self._sent.get(name) if self._plan.source[name].size else of_nothing
             if digest != expected:
                 raise Failure(
                     f"The copy of {self._plan.path(name)} in {self._container.label} does not match what was sent, "

@@ -96,7 +96,7 @@ class _Copy:
         if task.diff_mode and plan.files == [""]:
             self.diff = _text_diff(container, source, plan) or self.diff
         if plan.names and not task.check_mode:
-            upload.Upload(container, source, plan, preserve).carry_out(task.warn)
+            upload.Upload(container, source, plan, preserve, place.checksum).carry_out(task.warn)
 
     def from_pod(self) -> None:
         container, local, remote = self._container(), self._local, self._remote
@@ -117,7 +117,7 @@ class _Copy:
         self._describe(f"{remote} successfully copied locally into {local}", plan)
         self.diff = _listing(plan, lambda name: download.result_of(plan, name))
         if plan.names and not self._task.check_mode:
-            download.carry_out(container, place.path, plan)
+            download.carry_out(container, place, plan)
 
     def _container(self) -> Container:
         container = pods.container_of(self._task)

@@ -36,7 +36,7 @@ class Toolbox:
 
 @pytest.fixture(scope="session")
 def toolbox(real_node):
-    """Its containers share /data. `main` has no find, and `limited` is plain busybox without capabilities."""
+    """Its containers share /data. `main` has no find, `gnu` has no md5sum, and `limited` has no capabilities."""
     # Debian's busybox shell finds its applets even where the image has no such file, so these two have another shell.
     real_node.add_image("localhost/no-find:1", programs=["/bin/sh"], without=["find", "xargs"])
     real_node.add_image("localhost/no-tar:1", programs=["/bin/sh"], without=["tar"])

@@ -159,8 +159,8 @@ def damage(data):
 
 
 @pytest.mark.parametrize("as_folder", [False, True], ids=["file", "folder"])
-@pytest.mark.parametrize("fault", ["cut", "damage"])
-def test_a_failed_copy_leaves_the_old_file(push, pull, toolbox, remote, tmp_path, proxy, fault, as_folder):
+@pytest.mark.parametrize(("fault", "image"), [("cut", "main"), ("damage", "main"), ("damage", "gnu")])
+def test_a_failed_copy_leaves_the_old_file(push, pull, toolbox, remote, tmp_path, proxy, fault, image, as_folder):
     toolbox.run(f"mkdir {remote}; head -c 3000000 /dev/zero >{remote}/file")
     (tmp_path / "d").mkdir()
     (tmp_path / "d/file").write_bytes(b"x" * 2_000_000)
@@ -172,7 +172,7 @@ def test_a_failed_copy_leaves_the_old_file(push, pull, toolbox, remote, tmp_path
         return None if fault == "cut" else damage(data)
 
     proxy.tamper = tamper
-    for result in push(*ends), pull(*reversed(ends)):
+    for result in push(*ends, container=image), pull(*reversed(ends), container=image):
         assert result["failed"] and not result["changed"], result
         assert (
             ("was cut" in result["msg"])
@@ -181,6 +181,18 @@ def test_a_failed_copy_leaves_the_old_file(push, pull, toolbox, remote, tmp_path
         )
     assert toolbox.run(f"cd {remote}; ls -A; wc -c <file") == "file\n3000000\n"
     assert snapshot(tmp_path / "d") == {"file": (0o644, b"x" * 2_000_000)}
+
+
+def test_files_with_the_same_md5_are_not_alike(push, pull, toolbox, remote, tmp_path):
+    # Marc Stevens published this collision in 2024.
+    one, other = (f"TEXTCOLLBYfGiJUETHQ4h{c}cKSMd5zYpgqf1YRDhkmxHkhPWptrkoyz28wnI9V0aHeAuaKnak" for c in "AE")
+    assert hashlib.md5(one.encode()).digest() == hashlib.md5(other.encode()).digest()
+    local = tmp_path / "file"
+    local.write_text(one)
+    assert changed(push(None, remote, content=other)) and changed(push(local, remote))
+    assert toolbox.run(f"cat {remote}") == one
+    local.write_text(other)
+    assert changed(pull(remote, local)) and local.read_text() == one
 
 
 def test_a_growing_file_hard_links_and_special_files(pull, toolbox, remote, tmp_path):
