@@ -17,7 +17,12 @@ from ansible.utils.display import Display
 from ..module_utils._ansible.module import HostModule, execute
 from ..module_utils._base import progress
 from ..module_utils._base.data import Json
+from ..module_utils._client import credential_plugin
+from ..module_utils._operations import crds, wait
 from .ansible_core import no_log_masker, unshown_warnings
+
+# A module compiles these only when it needs them. Imported here, every worker inherits them.
+_PRELOADED = (credential_plugin, crds, wait)
 
 
 def plain(value: Any) -> Any:

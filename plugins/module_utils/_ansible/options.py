@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ansible.module_utils.errors import AnsibleFallbackNotFound
 
 from .._base.data import Json
 from .._client.settings import Connection
 from .._objects import hidden_fields, paths
-from .._objects.readiness import WantedCondition, WantedFields
-from .._objects.wanted_fields import WantedField
-from .._operations.wait import Patience
 from .task import Task
+
+if TYPE_CHECKING:
+    from .._operations.wait import Patience
 
 
 def _first_set(*variables: str) -> str:
@@ -125,20 +125,25 @@ def patience(task: Task) -> Patience | None:
     wanted = options["wait_condition"] or {}
     if wanted and not (options["wait"] and wanted["type"]):
         task.warn(f"wait_condition is ignored, since {'it has no type' if options['wait'] else 'wait is not true'}.")
+    if not options["wait"]:
+        if options.get("wait_fields"):
+            task.warn("wait_fields is ignored, since wait is not true.")
+        return None
+
+    from .._objects.readiness import WantedCondition, WantedFields
+    from .._objects.wanted_fields import WantedField
+    from .._operations.wait import Patience
+
+    hidden = hidden_fields.parse(options.get("hidden_fields"))
+
+    def wanted_field(entry: Json) -> WantedField:
+        path = paths.parse(entry["path"], "wait_fields")
+        return WantedField(entry["path"], path, entry["value"], any(paths.may_overlap(path, one) for one in hidden))
+
     condition = (
         WantedCondition(wanted["type"], wanted["status"], wanted["reason"] or None) if wanted.get("type") else None
     )
-    hidden = hidden_fields.parse(options.get("hidden_fields"))
-    fields = tuple(_wanted_field(entry, hidden) for entry in options.get("wait_fields") or ())
-    if not options["wait"]:
-        if fields:
-            task.warn("wait_fields is ignored, since wait is not true.")
-        return None
+    fields = tuple(map(wanted_field, options.get("wait_fields") or ()))
     return Patience(
         options["wait_timeout"], options["wait_sleep"], WantedFields(fields, condition) if fields else condition
     )
-
-
-def _wanted_field(entry: Json, hidden: list[paths.Path]) -> WantedField:
-    path = paths.parse(entry["path"], "wait_fields")
-    return WantedField(entry["path"], path, entry["value"], any(paths.may_overlap(path, one) for one in hidden))

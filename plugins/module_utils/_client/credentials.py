@@ -10,7 +10,6 @@ from typing import Callable
 from .._base.data import Json
 from .._base.errors import Failure
 from .._base.files import read_file
-from . import auth_providers, credential_plugin
 from .kubeconfig import Context, Entry
 from .settings import Connection
 
@@ -40,8 +39,12 @@ def obtain(
         pair = f"{user.text('username')}:{user.text('password') or ''}"
         return Credential(f"Basic {base64.b64encode(pair.encode()).decode()}", _joined(pems))
     if not token and user.fields.get("auth-provider"):
+        from . import auth_providers
+
         token = auth_providers.token_of(user, connection, warn)
     elif not token and not any(pems) and user.fields.get("exec"):
+        from . import credential_plugin
+
         status = credential_plugin.status_of(context, connection.request_timeout, refused.status if refused else None)
         token = status.get("token")
         pems = [str(status.get(key) or "").encode() for key in ("clientCertificateData", "clientKeyData")]

@@ -6,13 +6,14 @@ import collections
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from .._base.data import Json
 from .._base.errors import Failure
 from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from . import crds, handover, openshift_projects, read, subresources, wait
+from . import handover, openshift_projects, read, subresources
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
@@ -20,6 +21,9 @@ from .sending import can_dry_run, predict
 from .strategies import ServerSideApply, Strategy
 from .turns import Item, turn_of, wait_for_items
 from .write import planned, write
+
+if TYPE_CHECKING:
+    from .wait import Patience
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Intent:
     strategy: Strategy | None
     may_create: bool = True
     delete_options: Json | None = None
-    patience: wait.Patience | None = None
+    patience: Patience | None = None
     continue_on_error: bool = False
     write_concurrency: int = 1
 
@@ -51,7 +55,10 @@ class Batch:
             self._run_stage(stage)
             changes = [item.change for item in stage if item.change and item.manifest.is_foundation]
             self._founded |= {(one.target.resource.kind, one.target.name) for one in changes if one.changed}
-            crds.settle(self._cluster, changes)
+            if changes:
+                from . import crds
+
+                crds.settle(self._cluster, changes)
         if self._intent.patience and not self._cluster.check_mode:
             self._wait(self._intent.patience)
 
@@ -190,7 +197,9 @@ class Batch:
         crd = ("CustomResourceDefinition", f"{target.resource.plural}.{target.resource.group}")
         return crd in self._founded and error.status in (404, 422, 500)
 
-    def _wait(self, patience: wait.Patience) -> None:
+    def _wait(self, patience: Patience) -> None:
+        from . import wait
+
         has_changed = any(item.changed for item in self._items)  # A ConfigMap can be what mends a Deployment.
         for item in self._items:
             change = item.change

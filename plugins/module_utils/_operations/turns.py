@@ -5,14 +5,17 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from .._base.data import Json
 from .._base.errors import Failure
 from .._client.errors import Unreachable
 from .._objects.manifests import Manifest
-from . import wait
 from .changes import Change
 from .cluster import Cluster, Target
+
+if TYPE_CHECKING:
+    from .wait import Goal, Patience
 
 _MOST_EXPLAINED = 5
 
@@ -28,7 +31,7 @@ class Item:
     error: Failure | None = None
     # Why there was nothing to do.
     note: str | None = None
-    goal: wait.Goal | None = None
+    goal: Goal | None = None
 
     @property
     def changed(self) -> bool:
@@ -46,7 +49,9 @@ def turn_of(item: Item, tolerant: bool) -> Iterator[None]:
             raise
 
 
-def wait_for_items(cluster: Cluster, items: Sequence[Item], patience: wait.Patience, tolerant: bool) -> None:
+def wait_for_items(cluster: Cluster, items: Sequence[Item], patience: Patience, tolerant: bool) -> None:
+    from . import wait
+
     goals = [item.goal for item in items if item.goal]
     wait.wait_for(cluster, goals, patience, fail_fast=not tolerant)
     if not tolerant and wait.missed(goals):

@@ -17,7 +17,6 @@ from .._operations import read, strategies, subresources
 from .._operations.batch import Intent
 from .._operations.cluster import DELETE, WRITE, NoSuchKind
 from .._operations.turns import Item
-from .._operations.validate import Validator
 
 OPTIONS = {
     **options.CLUSTER,
@@ -170,6 +169,8 @@ def _to_delete(task: Task, manifest: Manifest, deletes_all: bool) -> list[Item]:
 
 
 def _validate(task: Task, wanted: list[Manifest]) -> None:
+    from .._operations.validate import Validator
+
     settings, cluster = task.options["validate"], task.cluster
     if settings["version"] and not f"{cluster.version.get('gitVersion')}.".startswith(
         f"v{settings['version'].lstrip('v')}."
