@@ -91,8 +91,10 @@ def _select(configs: list[tuple[Json, str | None]], name: str | None, source: st
                 entries[section].setdefault(entry.name, entry)
 
     def find(section: str, wanted: Any) -> Entry:
+        if not entries[section]:
+            raise Failure(f"The kubeconfig ({source}) has no {section}s. Export it again, or log in to the cluster.")
         if str(wanted) not in entries[section]:
-            known = some(sorted(entries[section])) or "none"
+            known = some(sorted(entries[section]))
             missing = f'has no {section} "{wanted}"' if wanted else f"does not say which {section} to use"
             raise Failure(f"The kubeconfig ({source}) {missing}. Its {section}s: {known}. Name one of them.")
         entry = entries[section][str(wanted)]

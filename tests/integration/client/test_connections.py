@@ -80,6 +80,7 @@ def test_who_a_task_runs_as(cluster, play, tmp_path):
 def test_bad_input_gets_one_plain_message(cluster, play, tmp_path):
     token = "wrong-token-1234"
     (tmp_path / "broken").write_text(f"users:\n- user:\n    token: {token}\n   bad: indent\n")
+    (tmp_path / "empty").touch()
     failing = plugin(tmp_path, "failing", "sys.exit('please log in first')")
     misnamed = cluster.kubeconfig_data({"token": token})
     misnamed["clusters"][0]["cluster"]["tls-server-name"] = "other.example.com"
@@ -87,6 +88,7 @@ def test_bad_input_gets_one_plain_message(cluster, play, tmp_path):
         "certificate verify failed: hostname 'other.example.com'": {"kubeconfig": misnamed},
         "There is no kubeconfig at ~/.kube/config": {"environment": {"KUBECONFIG": ""}},
         'has no context "prod". Its contexts: test': {"context": "prod"},
+        "has no contexts. Export it again": {"kubeconfig": tmp_path / "empty"},
         "Connection refused": {"host": f"https://me:{token}@127.0.0.1:{programs.free_port()}"},
         "did not accept the credential (401 Unauthorized)": {"kubeconfig": cluster.kubeconfig_data({"token": token})},
         "holds a line break": {"kubeconfig": cluster.kubeconfig_data({"token": f"{token}\nx"})},
