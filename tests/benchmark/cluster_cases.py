@@ -59,6 +59,8 @@ def modules(bench):
         "",
     )
     yield "A `ping` task, the floor as a module", bench.per_task(lambda: [{"ansible.builtin.ping": {}}] * TASKS), "", ""
+    request = {"ansible.builtin.uri": {"url": f"{bench.plane.url}/version", "ca_path": str(bench.plane.authority.path)}}
+    yield "A `uri` task with one HTTPS request", bench.per_task(lambda: [request] * TASKS), "", ""
 
 
 def _three_ways(bench, path, namespaces, **options):

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import os
+import socket
+import ssl
 import statistics
 import time
+
+import websocket
 
 from tests.benchmark.bench import ROUNDS
 from tests.support.node import workloads
@@ -22,6 +26,19 @@ def _median(measure, before):
     return statistics.median(cost[0] for cost in costs), max(cost[1] for cost in costs)
 
 
+def _seconds_in_the_cluster(node, namespace):
+    """What an exec of `true` takes with a bare client, whose TLS connection is already open."""
+    context = ssl.create_default_context(cafile=node.authority.path)
+    url = f"wss://127.0.0.1:{node.port}/api/v1/namespaces/{namespace}/pods/p/exec?command=true&stdout=true&stderr=true"
+    login = {"Authorization": f"Bearer {node.tokens['admin']}"}
+    with context.wrap_socket(socket.create_connection(("127.0.0.1", node.port)), server_hostname="127.0.0.1") as tls:
+        started = time.perf_counter()
+        stream = websocket.create_connection(url, socket=tls, header=login, subprotocols=["v5.channel.k8s.io"])
+        status = next(message for message in stream if message[:1] == b"\3")
+        assert b"Success" in status, status
+        return time.perf_counter() - started
+
+
 def pods(bench):
     with RealNode(bench.folder / "node", running=os.environ.get("KINDRED_TEST_NODE")) as node:
         namespace = node.new_namespace()
@@ -31,7 +48,7 @@ def pods(bench):
 
         def per_exec(collection, count):
             tasks = [{f"{collection}.k8s_exec": {**where, "command": "true"}}] * count
-            return f"{bench.playbook(tasks, node.kubeconfig, rounds=1).seconds / count:.3f} s"
+            return f"{bench.playbook(tasks, node.kubeconfig).seconds / count:.3f} s"
 
         def kubectl(*arguments):
             started = time.perf_counter()
@@ -48,6 +65,8 @@ def pods(bench):
             return work, f"{seconds:.2f} s, {mebibytes:.0f} MiB above an empty task", "", f"{theirs:.2f} s (kubectl cp)"
 
         yield "k8s_exec of `true`, per task", per_exec("kindred.cluster", 40), per_exec("kubernetes.core", 5), ""
+        floor = statistics.median(_seconds_in_the_cluster(node, namespace) for _round in range(40))
+        yield "The cluster's own part of that", f"{floor:.3f} s", "", ""
         sent, back = bench.folder / "sent", bench.folder / "back"
         with sent.open("wb") as file:
             file.writelines(os.urandom(2**20) for _mebibyte in range(COPY_MIB))
