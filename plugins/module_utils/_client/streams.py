@@ -26,8 +26,8 @@ from .errors import ApiError, Interrupted, Unreachable
 V5, V4 = "v5.channel.k8s.io", "v4.channel.k8s.io"
 STDIN, STDOUT, STDERR, STATUS = range(4)
 _CLOSE_STDIN = bytes([255, STDIN])
-# Masking a larger frame takes more than twice as long per byte.
-_FRAME_BYTES = 2**15
+# With the channel's byte, 32 KiB. Masking a larger frame takes much longer per byte.
+_FRAME_BYTES = 2**15 - 1
 # A load balancer drops a connection that is idle, as it is during a silent command.
 _PING_SECONDS = 5.0
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)

@@ -12,7 +12,7 @@ from typing import Callable
 from .._base.errors import Failure
 
 FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special file"
-CHUNK_BYTES = 2**16
+CHUNK_BYTES = 2**20
 # Only SHA-256 may say that two files are alike. MD5 finds damage in a transfer as well, in a third of the time.
 SHA256, MD5 = "sha256", "md5"
 # Setuid and setgid are never copied.
