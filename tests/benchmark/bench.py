@@ -51,8 +51,7 @@ class Bench:
         # A copy that never gets cached bytecode, as in a read-only execution environment.
         copy_collection(folder / "collections/ansible_collections/kindred/cluster")
         self.collections = f"{folder / 'collections'}:{programs.BUILD / 'peers'}"
-        self.start_up = Cost(0, 0)
-        self.start_up = self.playbook([{"ansible.builtin.debug": {}}], rounds=5)
+        self.start_up = self._measure(self._command("idle", [{"ansible.builtin.debug": {}}]), None, rounds=1)
 
     def namespace(self):
         name = f"bench-{next(self._numbers)}"
@@ -75,11 +74,16 @@ class Bench:
 
         `arguments` and `variables` go to ansible-playbook and its environment.
         """
-        path = self.folder / "playbook.yml"
-        path.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
-        command = [BIN / "ansible-playbook", path, *arguments]
-        cost = self._measure(command, kubeconfig, rounds, KINDRED_CLUSTER_IN_PROCESS=str(in_process), **variables)
-        return Cost(cost.seconds - self.start_up.seconds, cost.mebibytes)
+        idle, command = self._command("idle", [{"ansible.builtin.debug": {}}]), self._command("work", tasks)
+        runs = []
+        for _round in range(rounds):
+            # A shared machine's speed drifts by more than a short task takes, so each round times the start-up anew.
+            start_up = self._measure(idle, None, 1)
+            cost = self._measure(
+                [*command, *arguments], kubeconfig, 1, KINDRED_CLUSTER_IN_PROCESS=str(in_process), **variables
+            )
+            runs.append((cost.seconds - start_up.seconds, cost.mebibytes))
+        return Cost(*map(statistics.median, zip(*runs, strict=True)))
 
     def per_task(self, make_tasks, rounds=ROUNDS, **options):
         """The time of one of TASKS tasks. Each round makes its own, so that all of them create."""
@@ -89,6 +93,11 @@ class Bench:
     def kubectl_apply(self, path, namespace, kubeconfig=None, rounds=ROUNDS):
         command = [programs.program("clients", "kubectl"), "apply", "--server-side", "-n", namespace, "-f", path]
         return self._measure(command, kubeconfig, rounds)
+
+    def _command(self, name, tasks):
+        path = self.folder / f"{name}.yml"
+        path.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+        return [BIN / "ansible-playbook", path]
 
     def _measure(self, command, kubeconfig, rounds, **variables):
         env = {

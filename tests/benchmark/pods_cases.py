@@ -17,13 +17,14 @@ from tests.support.node.real_node import RealNode
 COPY_MIB = int(os.environ.get("COPY_MIB", "200"))
 
 
-def _median(measure, before):
-    """Each round starts without the copy, since an unchanged file would not be sent."""
-    costs = []
+def _medians(measures, before):
+    """The measures take turns. Each starts without the copy, since an unchanged file would not be sent."""
+    costs = [[] for _measure in measures]
     for _round in range(ROUNDS):
-        before()
-        costs.append(measure())
-    return statistics.median(cost[0] for cost in costs), max(cost[1] for cost in costs)
+        for measure, its_costs in zip(measures, costs, strict=True):
+            before()
+            its_costs.append(measure())
+    return [(statistics.median(cost[0] for cost in its), max(cost[1] for cost in its)) for its in costs]
 
 
 def _seconds_in_the_cluster(node, namespace):
@@ -60,8 +61,8 @@ def pods(bench):
             return cost.seconds, cost.mebibytes - bench.start_up.mebibytes
 
         def row(work, options, arguments, before):
-            seconds, mebibytes = _median(lambda: copy(**options), before)
-            theirs = _median(lambda: kubectl("cp", *arguments), before)[0]
+            both = lambda: copy(**options), lambda: kubectl("cp", *arguments)
+            (seconds, mebibytes), (theirs, _memory) = _medians(both, before)
             return work, f"{seconds:.2f} s, {mebibytes:.0f} MiB above an empty task", "", f"{theirs:.2f} s (kubectl cp)"
 
         yield "k8s_exec of `true`, per task", per_exec("kindred.cluster", 40), per_exec("kubernetes.core", 5), ""
