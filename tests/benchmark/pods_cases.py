@@ -61,7 +61,7 @@ def pods(bench):
             return cost.seconds, cost.mebibytes - bench.start_up.mebibytes
 
         def row(work, options, arguments, before):
-            both = lambda: copy(**options), lambda: kubectl("cp", *arguments)
+            both = [lambda: copy(**options), lambda: kubectl("cp", *arguments)]
             (seconds, mebibytes), (theirs, _memory) = _medians(both, before)
             return work, f"{seconds:.2f} s, {mebibytes:.0f} MiB above an empty task", "", f"{theirs:.2f} s (kubectl cp)"
 
