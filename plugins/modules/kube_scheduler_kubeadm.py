@@ -14,6 +14,8 @@ description:
     C(kubeadm upgrade) writes the scheduler's manifest.
   - If the scheduler of some control-plane node does not mount the file, it warns and changes nothing, since that
     scheduler would not start after an upgrade.
+  - A control-plane node whose scheduler has no mirror Pod counts as lacking the file. Finding such a node needs the right to
+    list Nodes.
 extends_documentation_fragment:
   - kindred.cluster.cluster
 attributes:

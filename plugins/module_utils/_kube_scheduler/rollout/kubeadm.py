@@ -6,6 +6,7 @@ import re
 
 from ..._base import documents
 from ..._base.data import Json, dig
+from ..._client.errors import ApiError
 from ..._operations.changes import Change
 from ..._operations.cluster import Cluster
 from ..._operations.strategies import Patch
@@ -37,9 +38,11 @@ def update(cluster: Cluster, path: str, updated_hosts: int) -> tuple[Change | No
     if new == old:
         return None, []
     pods = objects.labelled(cluster, "v1", "Pod", "kube-system", "component=kube-scheduler,tier=control-plane")
-    behind = [pod["spec"].get("nodeName", "") for pod in pods if not _mounts(pod, path)]
+    has_file = dict.fromkeys(_control_plane_nodes(cluster), False)
+    has_file.update({pod["spec"].get("nodeName", ""): _mounts(pod, path) for pod in pods})
+    behind = sorted(node for node, has_it in has_file.items() if not has_it)
     # A mirror Pod can lag behind its manifest, and in check mode no manifest has changed.
-    if behind and len(pods) > updated_hosts:
+    if behind and len(has_file) > updated_hosts:
         return None, behind
     data = {_KEY: text.dump(new, header="")}
     aim = objects.named(cluster, *_PLACE, metadata={"resourceVersion": version}, data=data)
@@ -58,6 +61,17 @@ def with_config(configuration: Json, path: str) -> Json:
     if path not in [volume.get("mountPath") for volume in volumes]:
         scheduler["extraVolumes"] = with_volume(volumes, hostPath=path, mountPath=path, readOnly=True, pathType="File")
     return {**configuration, "scheduler": scheduler}
+
+
+def _control_plane_nodes(cluster: Cluster) -> list[str]:
+    """These count even without a mirror Pod, which is missing while a kubelet starts or replaces the scheduler."""
+    try:
+        nodes = objects.labelled(cluster, "v1", "Node", None, "node-role.kubernetes.io/control-plane")
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return []
+    return [node["metadata"]["name"] for node in nodes]
 
 
 def _mounts(pod: Json, path: str) -> bool:
