@@ -29,6 +29,9 @@ ALL = ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"]
 
 def test_a_copied_label_is_not_ownership(bundle, cluster):
     service = manifest("v1", "Service", "web", spec={"selector": {"app": "web"}, "ports": [{"port": 80}]})
+    # A controller manager that is starting deletes Endpoints that have no Service.
+    without_selector = manifest("v1", "Service", "manual", spec={"ports": [{"port": 80}]})
+    cluster.request("POST", bundle.path("", "services"), without_selector)
     definition = [service, manifest("v1", "Endpoints", "manual"), config_map("a")]
     bundle.ok(definition)
     child = programs.eventually(lambda: bundle.get("web", "endpoints"), "the Service's Endpoints")
