@@ -98,7 +98,8 @@ releases:
           task runs in-process.
         - Paths in ``hidden_fields`` take ``[name=x]`` and ``[*]``.
         - Replies are requested with gzip, and the items of a loop share a connection
-          and resolved kinds.
+          and resolved kinds. A loop that creates objects lists their names once, and
+          does not read each.
         - Tasks on a ``localhost`` in the inventory run in-process unless another
           interpreter is set. ``-v`` says why a task ran as a module.
         - The collection runs on ansible-core 2.16 and newer.

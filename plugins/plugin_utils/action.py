@@ -57,7 +57,7 @@ class ClusterAction(Action):
     def act(self) -> Json:
         environment = self.environment()
         # A retried task waits for the cluster to change, so it reads the kinds anew each time.
-        with controller.serving(Worker(self.playbook, environment, shares_kinds=not self.is_retried)):
+        with controller.serving(Worker(self.playbook, environment, remembers_items=not self.is_retried)):
             arguments = self.prepare(in_process.plain(self.arguments), environment)
             obstacle = self._obstacle(environment)
             if not obstacle:

@@ -26,7 +26,7 @@ with contextlib.suppress(ImportError):  # ansible-core requires it, but ansible-
 
 # A worker runs one task for one host, with all its items, and then ends.
 _connections: dict[Any, Any] = {}
-_kinds: dict[Any, Any] = {}
+_loop_memory: dict[Any, Any] = {}
 
 
 def is_switched_on(name: str, playbook: Playbook, environment: Json) -> bool:
@@ -36,11 +36,11 @@ def is_switched_on(name: str, playbook: Playbook, environment: Json) -> bool:
 
 
 class Worker(Controller):
-    def __init__(self, playbook: Playbook, environment: Json, shares_kinds: bool = False) -> None:
+    def __init__(self, playbook: Playbook, environment: Json, remembers_items: bool = False) -> None:
         self.caches_credentials = is_switched_on("kindred_cluster_cache_credentials", playbook, environment)
         # None in ansible-playbook's own process, where a lookup can run too. Every later worker would inherit its sockets.
         self._parent = multiprocessing.parent_process()
-        self._shares_kinds = shares_kinds
+        self._remembers_items = remembers_items
 
     def is_gone(self) -> bool:
         return self._parent is not None and os.getppid() != self._parent.pid
@@ -51,8 +51,8 @@ class Worker(Controller):
     def connections(self) -> dict[Any, Any] | None:
         return _connections if self._parent else None
 
-    def kinds(self) -> dict[Any, Any]:
-        return _kinds if self._parent and self._shares_kinds else {}
+    def loop_memory(self) -> dict[Any, Any]:
+        return _loop_memory if self._parent and self._remembers_items else {}
 
     @contextlib.contextmanager
     def memory(self, *key: Any) -> Iterator[Json]:

@@ -31,8 +31,8 @@ class Controller:
         """Where open connections wait for the next item of a loop; None if they must be closed."""
         return None
 
-    def kinds(self) -> dict[Any, Any]:
-        """Where resolved kinds wait for the next item of a loop."""
+    def loop_memory(self) -> dict[Any, Any]:
+        """What an item of a loop leaves for the next, such as resolved kinds."""
         return {}
 
 

@@ -1,4 +1,4 @@
-"""What discovery told the earlier items of a loop."""
+"""What the earlier items of a loop found out."""
 
 from __future__ import annotations
 
@@ -20,22 +20,30 @@ class LoopMemory:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._kept = controller.current().kinds()
+        self._kept = controller.current().loop_memory()
         self._born = time.monotonic()
 
     def answer(self, question: Hashable, find: Callable[[], _Answer]) -> _Answer:
-        client = self._client
-        if _GIVEN_UP in self._kept or client.has_changed_kinds:
+        if _GIVEN_UP in self._kept or self._client.has_changed_kinds:
             return find()
-        # What a user may discover depends on who it is.
-        key = (client.server, client.credential.certificate_and_key, *client.headers(), question)
+        key = self._key(question)
         if key not in self._kept or time.monotonic() - self._kept[key][0] > _LONGEST_SECONDS:
             # `find` may answer from what this item read at its start.
             self._kept[key] = self._born, find()
         found: _Answer = self._kept[key][1]
         return found
 
+    def shared(self, name: str, initial: _Answer) -> _Answer:
+        """What the items keep under `name`. It never expires, so it must not decide a result."""
+        kept: _Answer = self._kept.setdefault(self._key(("shared", name)), initial)
+        return kept
+
     def give_up(self) -> None:
         """For the rest of the loop, since a CRD's kind comes or goes some time after the write."""
         self._kept.clear()
         self._kept[_GIVEN_UP] = True
+
+    def _key(self, question: Hashable) -> Hashable:
+        """What a user may see depends on who it is."""
+        client = self._client
+        return client.server, client.credential.certificate_and_key, *client.headers(), question

@@ -13,12 +13,12 @@ from .._base.errors import Failure
 from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from . import handover, openshift_projects, read, subresources
+from . import handover, loop_creations, openshift_projects, read, subresources
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
 from .sending import can_dry_run, predict
-from .strategies import ServerSideApply, Strategy
+from .strategies import ClientSideApply, Patch, Replace, ServerSideApply, Strategy
 from .turns import Item, turn_of, wait_for_items
 from .write import planned, write
 
@@ -111,6 +111,9 @@ class Batch:
         if target is None:
             return
         with self._holding(item):
+            if not among_many and self._would_post(target) and loop_creations.is_likely_new(self._cluster, target):
+                item.is_unread = True
+                return
             item.live = known[target.path] if target.name and target.path in known else self._read(target)
             if self._cluster.check_mode:
                 item.change = self._carry_out(item, target)
@@ -121,6 +124,11 @@ class Batch:
 
     def _read(self, target: Target) -> Json | None:
         return (openshift_projects.look if self._may_request(target) else read.get_live)(self._cluster, target)
+
+    def _would_post(self, target: Target) -> bool:
+        """Whether a missing object is created by a request that the server refuses for one that exists."""
+        posts = isinstance(self._intent.strategy, (Patch, Replace, ClientSideApply)) and self._intent.may_create
+        return posts and not self._cluster.check_mode and not self._may_request(target)
 
     def _may_request(self, target: Target) -> bool:
         return bool(self._intent.strategy) and self._intent.may_create and openshift_projects.is_project(target)
@@ -146,7 +154,19 @@ class Batch:
                 raise held
             if item.target:
                 item.live = self._read(item.target) if read_again else item.live
-                item.change = self._carry_out(item, item.target)
+                item.change = (self._create_unread if item.is_unread else self._carry_out)(item, item.target)
+                if item.change.action is Action.CREATED:
+                    loop_creations.note(self._cluster, item.change.target)
+
+    def _create_unread(self, item: Item, target: Target) -> Change:
+        try:
+            return self._carry_out(item, target)
+        except ApiError as error:
+            # Validation and admission come before the check of the name, so the object may exist after all.
+            item.live = None if error.uncertain else self._read(target)
+            if item.live is None:
+                raise
+        return self._carry_out(item, target)
 
     def _carry_out(self, item: Item, target: Target) -> Change:
         cluster, intent = self._cluster, self._intent

@@ -79,12 +79,12 @@ class Cluster:
         self.warn = warn
         self.redactor = redactor
         self._resolved: dict[Question, Resource] = {}
-        self._earlier_items = LoopMemory(self.client)
+        self.earlier_items = LoopMemory(self.client)
         self._version_lock = threading.Lock()
 
     def close(self) -> None:
         if self.client.has_changed_kinds:
-            self._earlier_items.give_up()
+            self.earlier_items.give_up()
         self.client.close()
 
     def resolve(self, kind: str, api_version: str | None = None, verbs: tuple[str, ...] = READ) -> Resource:
@@ -95,7 +95,7 @@ class Cluster:
         # A CRD that is about to be written can change the answer.
         may_share = not self.discovery.expected.resources
         resource, warning = (
-            self._earlier_items.answer(question, lambda: self._discover(question))
+            self.earlier_items.answer(question, lambda: self._discover(question))
             if may_share
             else self._discover(question)
         )
@@ -117,7 +117,7 @@ class Cluster:
     def forget_kinds(self) -> None:
         """Call after a change to what the cluster serves."""
         self._resolved.clear()
-        self._earlier_items.give_up()
+        self.earlier_items.give_up()
         self.discovery.forget()
 
     @contextlib.contextmanager
@@ -160,7 +160,7 @@ class Cluster:
 
     @functools.cached_property
     def version(self) -> Json:
-        return self._earlier_items.answer("version", lambda: self.client.get("/version"))
+        return self.earlier_items.answer("version", lambda: self.client.get("/version"))
 
     @property
     def has_dry_run(self) -> bool:

@@ -121,6 +121,15 @@ def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iter
             return
 
 
+def all_names(cluster: Cluster, resource: Resource, namespace: str | None) -> set[str] | None:
+    """The names of the objects, if the user may list them and one page holds them all."""
+    try:
+        page = _page(cluster, Selection(resource, namespace, metadata_only=True), PAGE_SIZE)
+    except ApiError:
+        return None
+    return None if dig(page, "metadata", "continue") else {item["metadata"]["name"] for item in page["items"]}
+
+
 def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
     query = {**selection.query, "limit": limit, "continue": token}
     accept = _AS_METADATA.format("List") if selection.metadata_only else JSON

@@ -27,6 +27,8 @@ class Item:
     manifest: Manifest
     target: Target | None = None
     live: Json | None = None
+    # `live` is None on the word of an earlier item's list, not of a read.
+    is_unread: bool = False
     change: Change | None = None
     error: Failure | None = None
     # Why there was nothing to do.
