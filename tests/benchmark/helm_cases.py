@@ -6,7 +6,7 @@ from tests.benchmark.cluster_cases import OURS, THEIRS
 from tests.support.judges.helm import SETTINGS, Helm, write_chart
 from tests.support.stand_ins.chart_servers import ChartRepository
 
-TASKS = 5
+TASKS = 15
 
 
 def helm_release(bench):
