@@ -11,9 +11,11 @@ from tests.support.harness.playbook import task
 
 @pytest.fixture
 def loop(play, proxy, namespace):
-    def run(bodies, **options):
+    def run(bodies, fails=False, **options):
         arguments = {"definition": "{{ item }}", "namespace": namespace, **proxy.options, **options}
-        return play([task("loop", "k8s", arguments, loop=bodies)])["loop"]["results"]
+        done = play([task("loop", "k8s", arguments, loop=bodies)])["loop"]
+        assert done["failed"] == fails, done
+        return done["results"]
 
     return run
 
@@ -81,11 +83,11 @@ def test_a_partial_manifest_patches_an_object_that_appears_after_the_list(cluste
     meanwhile(cluster, proxy, deployments, [workload("Deployment", "c")])
     partial = [manifest("apps/v1", "Deployment", name, spec={"replicas": 0}) for name in "cd"]
 
-    results = loop([workload("Deployment", "a"), workload("Deployment", "b"), *partial])
+    results = loop([workload("Deployment", "a"), workload("Deployment", "b"), *partial], fails=True)
 
     assert changes(results[:3]) == [("create", True), ("create", True), ("update", True)]
     assert cluster.get(f"{deployments}/c")["spec"]["replicas"] == 0
-    assert results[3]["failed"] and "Failed to create" in results[3]["msg"]
+    assert "Failed to create" in results[3]["msg"]
     assert requests(proxy, deployments)[-2:] == ["POST", "GET /d"]
 
 
