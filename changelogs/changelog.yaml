@@ -13,6 +13,8 @@ releases:
         - A Kind now wins over another resource's singular name, so ``authorization.openshift.io/v1
           LocalResourceAccessReview`` resolves on OpenShift 4.
         - A ``//`` comment in a JSON file gives a message that names it.
+        - A TLS handshake could fail with ``TLSV1_ALERT_DECODE_ERROR`` when a task
+          opened several connections at once.
         - A ``wait_condition`` of type ``Failed`` on a Job is met, and a condition's
           type matches in any letter case.
         - A controller that kept rewriting an object's status caused false changes,

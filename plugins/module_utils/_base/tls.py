@@ -7,6 +7,7 @@ import contextlib
 import os
 import re
 import ssl
+from collections.abc import Iterable
 
 from .errors import Failure
 from .files import fleeting_file
@@ -33,9 +34,15 @@ def pem_bytes(text: str) -> bytes:
     return ("\n".join(line for block in blocks for line in block) or "not PEM").encode(errors="replace")
 
 
+class _SharedContext(ssl.SSLContext):
+    def set_alpn_protocols(self, alpn_protocols: Iterable[str]) -> None:
+        """Does nothing. urllib3 calls it for each connection, and OpenSSL would free a list that other threads read."""
+
+
 def client_context(verify: bool, authority: bytes | None, certificate_and_key: bytes | None) -> ssl.SSLContext:
     """Without `authority`, the system's are trusted. All are PEM text, so that a key need not be on disk."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = _SharedContext(ssl.PROTOCOL_TLS_CLIENT)
+    ssl.SSLContext.set_alpn_protocols(context, ["http/1.1"])
     # Like kubectl, trust every certificate that is given, not only a self-signed root.
     context.verify_flags |= _PARTIAL_CHAIN
     if not verify:

@@ -2,12 +2,14 @@ from __future__ import annotations
 
 import base64
 import json
+import ssl
 import textwrap
 
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._base.wording import public_url
 from ansible_collections.kindred.cluster.plugins.module_utils._client import replies, settings
+from ansible_collections.kindred.cluster.plugins.module_utils._client.transport import Tls, Transport
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s, k8s_cluster_info, k8s_info
 from tests.support.cluster import fault_proxy
 from tests.support.cluster.identities import REVIEW, inline, plugin, user, who
@@ -262,3 +264,27 @@ def test_an_authority_need_not_be_a_root(cluster):
         judged = cluster.kubectl(f"--certificate-authority={authority}", "get", "--raw=/version", check=False)
         result = call(k8s.MODULE, {**REVIEW, "kubeconfig": str(cluster.kubeconfig), "ca_cert": authority})
         assert (judged.returncode == 0, not result["failed"]) == (is_trusted, is_trusted)
+
+
+def test_no_connection_changes_the_tls_context_that_threads_share(cluster, monkeypatch):
+    """Setting the protocols frees a list that another thread may be copying into its handshake."""
+    events = []
+
+    def record(name):
+        original = getattr(ssl.SSLContext, name)
+
+        def recorded(context, *arguments, **options):
+            events.append((context, name))
+            return original(context, *arguments, **options)
+
+        monkeypatch.setattr(ssl.SSLContext, name, recorded)
+
+    for name in ("wrap_socket", "set_alpn_protocols", "load_verify_locations", "load_cert_chain", "load_default_certs"):
+        record(name)
+    transport = Transport(cluster.url, Tls(authority=cluster.authority.path.read_bytes()), None, 2)
+
+    with transport.open_socket(10) as one, transport.open_socket(10) as other:
+        assert [one.selected_alpn_protocol(), other.selected_alpn_protocol()] == ["http/1.1"] * 2
+
+    own = [name for context, name in events if context is transport.ssl_context]
+    assert own[own.index("wrap_socket") :] == ["wrap_socket"] * 2
