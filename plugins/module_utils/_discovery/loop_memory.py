@@ -16,7 +16,7 @@ _Answer = TypeVar("_Answer")
 
 
 class LoopMemory:
-    """Only answers are kept, never a miss or a catalog: an item that finds nothing here reads discovery itself."""
+    """Of discovery only answers are kept, never a miss or a catalog: an item that finds none reads it itself."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

@@ -127,6 +127,7 @@ class Batch:
 
     def _would_post(self, target: Target) -> bool:
         """Whether a missing object is created by a request that the server refuses for one that exists."""
+        # Not CreateOnly: after a lost reply it would take another writer's object for its own.
         posts = isinstance(self._intent.strategy, (Patch, Replace, ClientSideApply)) and self._intent.may_create
         return posts and not self._cluster.check_mode and not self._may_request(target)
 

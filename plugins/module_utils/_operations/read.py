@@ -123,11 +123,17 @@ def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iter
 
 def all_names(cluster: Cluster, resource: Resource, namespace: str | None) -> set[str] | None:
     """The names of the objects, if the user may list them and one page holds them all."""
+    found, complete = _first_page(cluster, Selection(resource, namespace, metadata_only=True), PAGE_SIZE)
+    return set(found) if complete else None
+
+
+def _first_page(cluster: Cluster, selection: Selection, limit: int) -> tuple[dict[str, Json], bool]:
+    """Its objects by name, and whether they are all that there are. A refused list tells nothing."""
     try:
-        page = _page(cluster, Selection(resource, namespace, metadata_only=True), PAGE_SIZE)
+        page = _page(cluster, selection, limit)
     except ApiError:
-        return None
-    return None if dig(page, "metadata", "continue") else {item["metadata"]["name"] for item in page["items"]}
+        return {}, False
+    return {item["metadata"]["name"]: item for item in page["items"]}, not dig(page, "metadata", "continue")
 
 
 def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
@@ -155,14 +161,9 @@ def prefetch(cluster: Cluster, targets: Sequence[Target]) -> dict[str, Json | No
 
     def fetch(selection: Selection) -> dict[str, Json | None]:
         wanted = groups[selection]
-        try:
-            # One page, so that a few objects among very many do not cost a list of them all.
-            page = _page(cluster, selection, 2 * len(wanted) + 50)
-        except ApiError:
-            return {}
-        found = {item["metadata"]["name"]: item for item in page["items"]}
-        complete = not dig(page, "metadata", "continue")
-        return {one.path: found.get(one.name) for one in wanted if complete or one.name in found}
+        # One page, so that a few objects among very many do not cost a list of them all.
+        found, complete = _first_page(cluster, selection, 2 * len(wanted) + 50)
+        return {one.path: found.get(one.name or "") for one in wanted if complete or one.name in found}
 
     worthwhile = [selection for selection, wanted in groups.items() if len(wanted) >= _WORTH_A_LIST]
     return {path: live for part in cluster.each(fetch, worthwhile) for path, live in part.items()}
