@@ -53,6 +53,8 @@ releases:
         - k8s_bundle - ``state=absent`` no longer deletes an adopted Namespace, Project
           or CRD that holds other people's objects, unless ``allow_destroy`` lists
           its kind. Those that release 0.1.0 created count as adopted.
+        - k8s_bundle - ``state=absent`` keeps the Namespaces and the CRD that may
+          hold objects of a kind that is not served.
         - k8s_bundle - a Job with ``ttlSecondsAfterFinished`` runs once for each version
           of its spec, and not on every run.
         - k8s_bundle - a PersistentVolume is no longer deleted under a claim that

@@ -60,6 +60,10 @@ def nature_of(kind: GroupKind) -> GroupKind:
     return NAMESPACE if kind == PROJECT else kind
 
 
+def defined_by(crd: Json | None) -> GroupKind:
+    return str(dig(crd, "spec", "group")), str(dig(crd, "spec", "names", "kind"))
+
+
 def stage_of(kind: GroupKind, crd_groups: Container[str]) -> Stage:
     if nature_of(kind) in HOLDERS:
         return Stage.FOUNDATIONS

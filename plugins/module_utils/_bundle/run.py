@@ -15,7 +15,7 @@ from .._objects.manifests import Manifest
 from .._operations.cluster import Cluster
 from . import handlers, intake, jobs, removal, report, shared_fields
 from .applyset import Bundle, GroupKind, Scope, spelt
-from .bundle_members import CRD, NAMESPACE
+from .bundle_members import CRD, NAMESPACE, defined_by
 from .entries import Action, Entry, Settings, is_going
 from .markers import Occasion
 from .plan import Planner, missing_namespace
@@ -93,9 +93,9 @@ class Run:
                 sparing.warn()
             if self.unavailable:
                 raise Failure(
-                    f"{self._unavailable_text()} The record stays; run the task again once they are served. If their "
-                    "CRDs are gone for good, run it as a user who may list CRDs, or delete the ConfigMap "
-                    f"{self._bundle.namespace}/{self._bundle.record_name}."
+                    f"{self._unavailable_text()} The record stays; run the task again once they are served, or once "
+                    "their CRDs are deleted. If the CRDs are gone already, run it as a user who may list CRDs, or "
+                    f"delete the ConfigMap {self._bundle.namespace}/{self._bundle.record_name}."
                 )
             going = [home] if home and home.planned is not Action.KEPT else []
             self._finish_removal(going, sparing.occupied)
@@ -110,7 +110,7 @@ class Run:
             for kind in self._settings.keep_kinds if self._leftovers else ():
                 self._check_spelling(kind)
             sparing = Sparing(cluster, self._bundle, self._settings, self._leftovers, [])
-            sparing.plan_removal()
+            sparing.plan_removal(self.unavailable)
             self._refuse([])
             is_at_rest = self._leftovers == sparing.occupied and record.scope == self._scope(self._leftovers)
             has_work = any(entry.needs_write for entry in self._leftovers) or (record.exists and not is_at_rest)
@@ -287,6 +287,7 @@ class Run:
         self._sparing.warn()
         remaining, self._leftovers = self._leftovers, self._leftovers + swept
         removal.remove(self._cluster, self._settings, remaining, Occasion.PRUNE, self._record.confirm)
+        self.unavailable -= {defined_by(one.live) for one in remaining if one.kind == CRD and one.changed}
 
     def _scope(self, entries: Sequence[Entry]) -> Scope:
         return self._bundle.scope_of(entry.place for entry in entries)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from .._base.wording import some
 from .._operations.cluster import Cluster
 from . import applyset, contents, markers, storage
-from .applyset import Bundle
-from .bundle_members import CRD, HOLDERS, NAMESPACE
+from .applyset import Bundle, GroupKind
+from .bundle_members import CRD, HOLDERS, NAMESPACE, defined_by
 from .entries import Action, Entry, Settings, is_going
 from .markers import Occasion
 
@@ -51,10 +51,14 @@ class Sparing:
             _keep(entry, reason)
         self.check_contents(Occasion.PRUNE)
 
-    def plan_removal(self) -> None:
+    def plan_removal(self, unavailable: frozenset[GroupKind]) -> None:
         """Another bundle's use of a Namespace or CRD that would go is a problem of that entry."""
         self._mark(Occasion.REMOVAL)
         self._keep_holders_in_use("objects that are kept would go with it")
+        # The keep markers of these objects cannot be read.
+        for entry in self._doomed() if unavailable else ():
+            if entry.nature == NAMESPACE or (entry.kind == CRD and defined_by(entry.live) in unavailable):
+                _keep(entry, "the bundle's objects of unavailable kinds would go with it")
         self.check_contents(Occasion.REMOVAL)
         for entry, reason in contents.other_users(self._cluster, self._bundle, self._doomed()).items():
             entry.problems.append(

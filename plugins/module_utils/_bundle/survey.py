@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .._base.data import Json
+from .._client import retries
 from .._client.errors import ApiError
-from .._discovery.catalog import CORE, GroupVersion, Resource
+from .._discovery.catalog import CORE, GroupVersion, Resource, from_crd
+from .._objects.readiness import condition
 from .._operations import read
 from .._operations.cluster import Cluster, Target
 from .._operations.read import Selection
 from .applyset import PART_OF, Bundle, GroupKind, Scope, spelt
-from .bundle_members import CRD
+from .bundle_members import CRD, defined_by
 from .entries import Entry, Place, is_going
 
 NAMESPACES = Resource(CORE, "namespaces", "Namespace", namespaced=False)
 _CRDS = Resource(GroupVersion(CRD[0], "v1"), "customresourcedefinitions", CRD[1], namespaced=False)
 # Beyond this many namespaces, one list across the cluster is tried first.
 _FEW_NAMESPACES = 2
+# With several API servers, a new CRD is established only after 5 s, and discovery trails that.
+_SECONDS_FOR_A_CRD_TO_BE_SERVED = 15.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Survey:
     served: dict[GroupKind, Resource]
     # The recorded kinds whose objects cannot be looked at.
     unavailable: frozenset[GroupKind]
+    # Those of them that a CRD is about to serve.
+    arriving: frozenset[GroupKind]
     # The Namespace of the record: None if there is none, and empty if the user may not read it.
     home: Json | None
 
@@ -39,6 +47,16 @@ class Survey:
 
 
 def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry] = ()) -> Survey:
+    found = _look(cluster, bundle, recorded, wanted)
+    deadline, tries = time.monotonic() + _SECONDS_FOR_A_CRD_TO_BE_SERVED, itertools.count(1)
+    while found.arriving and time.monotonic() < deadline:
+        time.sleep(retries.back_off(min(next(tries), 5)))
+        cluster.forget_kinds()
+        found = _look(cluster, bundle, recorded, wanted)
+    return found
+
+
+def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry]) -> Survey:
     scope = recorded | bundle.scope_of(entry.place for entry in wanted)
     preferred = {entry.kind: entry.target.resource.served_at for entry in wanted}
     candidates = {kind: _served(cluster, kind, preferred.get(kind)) for kind in sorted(scope.kinds)}
@@ -56,8 +74,8 @@ def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[E
     # It is written before the record that lives in it, so the record may not know of it.
     found.append((NAMESPACES, home or {}))
     owned = [Entry(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
-    unavailable = _unavailable(cluster, recorded.kinds - served.keys(), withdrawn)
-    return Survey({entry.place: entry for entry in owned}, served, unavailable, home)
+    unavailable, arriving = _unavailable(cluster, recorded.kinds - served.keys())
+    return Survey({entry.place: entry for entry in owned}, served, unavailable, arriving, home)
 
 
 def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -> Resource | None:
@@ -70,22 +88,38 @@ def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -
     return min(among(catalog.resources), key=lambda one: catalog.rank(one.served_at), default=None)
 
 
-def _unavailable(cluster: Cluster, unserved: frozenset[GroupKind], withdrawn: set[Resource]) -> frozenset[GroupKind]:
-    """Of the kinds that discovery does not list, those that may still have objects."""
+def _unavailable(cluster: Cluster, unserved: frozenset[GroupKind]) -> tuple[frozenset[GroupKind], frozenset[GroupKind]]:
+    """Of the kinds that could not be listed: those that may have objects, and those that are about to be served."""
     if not unserved:
-        return unserved
+        return unserved, unserved
     catalog = cluster.discovery.everything()
     doubtful = {served_at.group for served_at in catalog.unavailable}
-    # A CRD that serves no version keeps its objects. Its name tells its group, which always has a dot, but not its Kind.
-    custom = {group for group, _kind in unserved if "." in group}
-    crds = list_if_allowed(cluster, Selection(_CRDS, metadata_only=True)) if custom - doubtful else []
+    # A CRD's group always has a dot.
+    custom = {group for group, _kind in unserved if "." in group} - doubtful
+    others = {f"{one.plural}.{one.group}" for one in catalog.resources if (one.group, one.kind) not in unserved}
+    crds = _crds_of(cluster, custom, but=others) if custom else []
     if crds is None:
         doubtful |= custom
-    else:
-        serving = {f"{one.plural}.{one.group}" for one in catalog.resources if one not in withdrawn}
-        silent = {crd["metadata"]["name"] for crd in crds if not is_going(crd)} - serving
-        doubtful |= {name.partition(".")[2] for name in silent}
-    return frozenset(kind for kind in unserved if kind[0] in doubtful)
+    # A CRD that serves no version keeps its objects.
+    holding = {defined_by(crd): crd for crd in crds or [] if not is_going(crd) and not _was_never_served(crd)}
+    unavailable = frozenset(kind for kind in unserved if kind[0] in doubtful or kind in holding)
+    return unavailable, frozenset(kind for kind in unavailable if from_crd(holding.get(kind, {})).resources)
+
+
+def _crds_of(cluster: Cluster, groups: set[str], but: set[str]) -> list[Json] | None:
+    """None if the user may not list CRDs. Their schemas are large, so the names are listed first."""
+    listed = list_if_allowed(cluster, Selection(_CRDS, metadata_only=True))
+    if listed is None:
+        return None
+    names = {crd["metadata"]["name"] for crd in listed} - but
+    selections = [Selection.named(_CRDS, None, name) for name in sorted(names) if name.partition(".")[2] in groups]
+    return [crd for found in cluster.each(lambda one: read.list_objects(cluster, one), selections) for crd in found]
+
+
+def _was_never_served(crd: Json) -> bool:
+    """Its names clash with another CRD's. One that was established before the clash stays so."""
+    accepted, established = (condition(crd, name).get("status") for name in ("NamesAccepted", "Established"))
+    return accepted == "False" and established != "True"
 
 
 def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:

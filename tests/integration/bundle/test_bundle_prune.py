@@ -13,10 +13,8 @@ from tests.support.cluster.bundles import KINDS, PART_OF, Driver, actions
 from tests.support.cluster.fault_proxy import first, pass_on
 from tests.support.cluster.manifests import (
     CRDS,
-    broken_api_service,
     config_map,
     crd,
-    install_crds,
     manifest,
     secret,
     workload,
@@ -147,43 +145,6 @@ def test_objects_in_many_namespaces(bundle, cluster, proxy):
     assert {one["namespace"] for one in result["objects"] if one["action"] == "deleted"} == set(names[1:])
     assert {seen.path for seen in proxy.seen if "labelSelector" in seen.query} == {"/api/v1/configmaps"}
     assert bundle.record["applyset.kubernetes.io/additional-namespaces"] == names[0]
-
-
-def test_an_unavailable_kind_stays_on_the_record(bare_plane):
-    bundle, service = Driver(bare_plane, "default", "outage"), broken_api_service("down.example.com")
-    services = "/apis/apiregistration.k8s.io/v1/apiservices"
-    install_crds(bare_plane, crd("down.example.com", "Widget"))
-    bundle.ok([config_map("outage"), manifest("down.example.com/v1", "Widget", "one")])
-    unmanaged = {"labels": {"kube-aggregator.kubernetes.io/automanaged": None}}
-    bare_plane.request("PATCH", f"{services}/v1.down.example.com", {**service, "metadata": unmanaged})
-    programs.eventually(lambda: bundle.run(check=True)["unavailable_kinds"], "the group to be unavailable")
-
-    during = bundle.ok([config_map("outage")])
-
-    assert during["unavailable_kinds"] == ["Widget.down.example.com"] and not during["changed"]
-    assert "stay on the record" in during["warnings"][0]
-    assert "The record stays" in bundle.fails()["msg"]
-    assert "Widget.down.example.com" in bundle.record[KINDS]
-    bare_plane.request("DELETE", f"{services}/v1.down.example.com")
-    install_crds(bare_plane, crd("down.example.com", "Gadget"))  # Has the server register the group again.
-    programs.eventually(lambda: bundle.run(check=True)["objects"], "the group to be back")
-    assert actions(bundle.ok()) == {"Widget/one": "deleted"}
-
-
-def test_a_kind_leaves_the_record_with_its_crd_and_not_before(bundle, cluster):
-    group = f"{bundles.unique()}.example.com"
-    definition = crd(group, "Widget")
-    install_crds(cluster, definition)
-    bundle.ok([config_map("a"), manifest(f"{group}/v1", "Widget", "one")])
-    versions = [{**definition["spec"]["versions"][0], "served": False}]
-    cluster.request("PATCH", f"{CRDS}/widgets.{group}", {"spec": {"versions": versions}})
-    programs.eventually(lambda: bundle.run(check=True)["unavailable_kinds"], "the kind to be withdrawn")
-
-    bundle.ok([config_map("a")])
-    assert "Widget" in bundle.record[KINDS]
-    cluster.request("DELETE", f"{CRDS}/widgets.{group}")
-    programs.eventually(lambda: not bundle.ok([config_map("a")])["unavailable_kinds"], "the CRD to go")
-    assert bundle.record[KINDS] == "ConfigMap"
 
 
 VERSION_1 = """

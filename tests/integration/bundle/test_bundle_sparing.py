@@ -194,7 +194,8 @@ def test_the_record_stays_for_a_user_who_cannot_tell_whether_a_crd_is_gone(bare_
     assert "The record stays" in limited.fails()["msg"] and "Gadget" in limited.record[KINDS]
     with FaultProxy(bare_plane) as proxy:
         Driver(bare_plane, name, connection=proxy.options).fails()
-    assert {"PartialObjectMetadata" in seen.headers["Accept"] for seen in proxy.seen if CRDS in seen.path} == {True}
+    whole = [seen for seen in proxy.seen if CRDS in seen.path and "PartialObjectMetadata" not in seen.headers["Accept"]]
+    assert [seen.query.get("fieldSelector") for seen in whole] == [f"metadata.name=gadgets.{group}"]
     serve(True)
     assert actions(limited.ok()) == {"Gadget/g": "deleted"} and limited.record is None
 
