@@ -9,7 +9,8 @@ import pytest
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle import survey
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import KINDS, Driver, actions
-from tests.support.cluster.fault_proxy import answer, first
+from tests.support.cluster.control_plane import ControlPlane
+from tests.support.cluster.fault_proxy import FaultProxy, answer, first
 from tests.support.cluster.manifests import CRDS, broken_api_service, config_map, crd, install_crds, manifest
 from tests.support.harness import programs
 
@@ -91,6 +92,19 @@ def test_a_crd_that_is_about_to_be_served_is_waited_for(bundle, proxy, group, tr
     result = bundle.ok([crd(group, "Widget")] if state == "present" else None)
 
     assert actions(result)["Widget/one"] == "deleted" and not result["unavailable_kinds"]
+
+
+def test_a_removal_right_after_an_install_that_was_killed_behind_its_crd(tmp_path, group):
+    # A server that has peers establishes a CRD only after 5 s.
+    with ControlPlane(tmp_path, api_server_flags=["--apiserver-count=2"]) as plane, FaultProxy(plane) as proxy:
+        killed = Driver(plane, "default", connection=proxy.options)
+        proxy.rule = lambda seen: answer(401) if plane.get(CRDS)["items"] else None
+        killed.fails([crd(group, "Widget"), widget(group)])
+        killed.let_the_hold_run_out()
+
+        result = Driver(plane, "default").ok()
+
+        assert actions(result) == {f"CustomResourceDefinition/widgets.{group}": "deleted"} and not killed.record
 
 
 def test_a_kind_that_discovery_never_lists_is_unavailable(bundle, proxy, group, monkeypatch):

@@ -27,7 +27,7 @@ class ApiFailure(Exception):
 class ControlPlane:
     """Use as a context manager. `release` names an entry of tests/requirements/programs.toml."""
 
-    def __init__(self, folder, release="kubernetes", controllers=False):
+    def __init__(self, folder, release="kubernetes", controllers=False, api_server_flags=()):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.release = release
@@ -37,6 +37,7 @@ class ControlPlane:
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
         self.kubeconfig = self.write_kubeconfig("admin", {"token": self.tokens["admin"]})
         self._controllers = controllers
+        self._api_server_flags = api_server_flags
         self._certificate, self._key = self.authority.issue("kube-apiserver", ["system:masters"])
         self._etcd_url = f"http://127.0.0.1:{programs.free_port()}"
         self._processes = {}
@@ -131,6 +132,7 @@ class ControlPlane:
             "--kubelet-preferred-address-types=InternalIP",
             # Without a kubelet nothing would lift a new Node's not-ready taint.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            *self._api_server_flags,
         )
         programs.eventually(self._ready, "kube-apiserver", timeout=180)
 
