@@ -44,7 +44,7 @@ def test_a_label_counts_only_for_the_revision_that_it_was_made_for(label, descri
     assert stamps.of(release) == (stamps.Stamp("aa", "bb") if counts else None)
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b"{}", gzip.compress(json.dumps({"info": {}}).encode())[:14]])
+@pytest.mark.parametrize("content", [b"", b"[]", b"{}", gzip.compress(json.dumps({"info": {}}).encode(), mtime=0)[:14]])
 def test_what_is_no_release_is_named(content):
     stored = {"metadata": {"name": "odd", "namespace": "shop"}, "data": {"release": base64.b64encode(content).decode()}}
     with pytest.raises(records.Unreadable, match="ConfigMap shop/odd"):
