@@ -33,9 +33,10 @@ def judge(environment, name="python"):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port left in TIME_WAIT: a server may bind it by number, but for a minute the kernel gives it to nobody else."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
+        return listener.getsockname()[1]
 
 
 def _die_with_parent():
