@@ -20,7 +20,7 @@ from .._operations.read import Selection
 from .._operations.strategies import Request, Strategy
 from .._operations.write import write
 from . import markers
-from .bundle_members import CLAIM, CRD, NAMESPACE, VOLUME
+from .bundle_members import CLAIM, CRD, NAMESPACE, VOLUME, defined_by
 from .entries import Entry, Place, Settings, is_going
 from .markers import Occasion
 from .survey import list_if_allowed
@@ -80,8 +80,7 @@ class ClaimRescue:
         self._doomed = doomed
         self._occasion = occasion
         self._uids = {entry.uid for entry in doomed}
-        crds = [entry.live for entry in doomed if entry.kind == CRD]
-        self._kinds = {(dig(crd, "spec", "group"), dig(crd, "spec", "names", "kind")) for crd in crds}
+        self._kinds = {defined_by(entry.live) for entry in doomed if entry.kind == CRD}
         self._namespaces = {entry.target.name for entry in doomed if entry.nature == NAMESPACE}
         self._fates: dict[str, bool] = {}
         # The namespaces whose claims the user may not list or patch.
