@@ -7,6 +7,9 @@ import re
 import urllib.parse
 from collections.abc import Iterable
 
+# Compiled here, so that Ansible's workers inherit it. Each would spend a millisecond on it.
+_SCHEME_AND_REST = re.compile(r"([\w+.:-]*://)?(.*)", re.DOTALL)
+
 
 def nearest(word: str, names: Iterable[str], count: int = 1, cutoff: float = 0.7) -> list[str]:
     """The names most like `word`, whatever their letter case."""
@@ -28,7 +31,7 @@ def did_you_mean(word: str, names: Iterable[str], otherwise: str = "", cutoff: f
 def public_url(url: str) -> str:
     """`url` without the parts that may hold a credential."""
     # Split off by hand, since urlsplit knows neither git::https:// nor an address with no scheme.
-    scheme, rest = re.fullmatch(r"([\w+.:-]*://)?(.*)", url, re.DOTALL).groups("")  # type: ignore[union-attr]
+    scheme, rest = _SCHEME_AND_REST.fullmatch(url).groups("")  # type: ignore[union-attr]
     try:
         parts = urllib.parse.urlsplit(f"//{rest}")
         if "@" in parts.netloc or parts.port != 0:

@@ -86,7 +86,7 @@ def _variable(name: str) -> str | None:
 
 
 def _entries(text: str | None) -> list[str]:
-    return re.findall(r"[^,\s]+", (text or "").lower())
+    return (text or "").lower().replace(",", " ").split()
 
 
 def _is_loopback(host: str) -> bool:
