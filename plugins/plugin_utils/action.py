@@ -108,4 +108,4 @@ def _is_this_interpreter(command: str, environment: Json) -> bool:
 
     name = command.removeprefix("/usr/bin/env ")
     path = name if os.sep in name else shutil.which(name, path=environment.get("PATH")) or ""
-    return os.path.isabs(path) and identity(path) == identity(sys.executable)
+    return path == sys.executable or (os.path.isabs(path) and identity(path) == identity(sys.executable))
