@@ -49,6 +49,7 @@ def tasks(bench):
         "",
         "",
     )
+    yield "A play with one `k8s` task and the first import", bench.playbook(one_object_tasks(bench, OURS)[:1]), "", ""
 
 
 def modules(bench):

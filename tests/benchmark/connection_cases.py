@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
-from tests.benchmark.bench import TASKS
+from tests.benchmark.bench import ROUNDS, TASKS
 from tests.benchmark.cluster_cases import OURS, THEIRS, far_away, k8s, one_object_tasks, per_task_of_both
 from tests.support.cluster.manifests import config_map
 
@@ -35,10 +35,13 @@ def loop(bench):
         return [{**one, "loop": list(range(TASKS))}]
 
     with far_away(bench) as far:
-        loops = [work(name) for name in (OURS, THEIRS)]
+        # Each round has a namespace of its own, so that all of them create.
+        loops = [work(OURS) for _round in range(ROUNDS)], [work(THEIRS)]
         for state in ("first creation", "unchanged"):
-            costs = [bench.per_task(one.copy, rounds=1, kubeconfig=far) for one in loops]
+            costs = [bench.per_task(iter(its).__next__, rounds=len(its), kubeconfig=far) for its in loops]
             yield f"A loop item with a 20 ms round trip, {state}", *costs, ""
+    items = [{"ansible.builtin.debug": {"msg": "{{ item }}"}, "loop": list(range(TASKS))}]
+    yield "A `debug` loop item, the floor without the round trip", bench.per_task(items.copy), "", ""
 
 
 def redirect(bench):
