@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from . import payload
-
-if TYPE_CHECKING:
-    from .module import HostModule
-
-# Every module imports this file first.
-payload.compile_once()
+from .module import HostModule, execute
 
 # A definition can hold a Secret and a kubeconfig a key, and no_log on either would mask much else.
 _NO_ARGUMENTS: dict[str, Any] = {"module_args": {}}
@@ -29,8 +23,6 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
 
 
 def run_as_module(module: HostModule) -> None:
-    from .module import execute
-
     ansible = _DiscreetModule(argument_spec=module.options, supports_check_mode=True, **module.rules)
     task = module.task_type(ansible.params, ansible.check_mode, ansible._diff)
     task.ansible = ansible
