@@ -7,7 +7,7 @@ from typing import Any, Callable, ClassVar
 
 from ansible.module_utils.basic import missing_required_lib
 
-from .._base.data import Json
+from .._base.data import Json, without
 from .._base.errors import Failure, MissingLibrary
 from .._objects import redaction
 
@@ -48,15 +48,28 @@ class Outcome:
     failure: Failure | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class HostModule:
-    """What both adapters need to know of a module. `rules` are those of an argument spec, such as mutually_exclusive."""
+    """What both adapters need to know of a module. `rules` are those of an argument spec, such as mutually_exclusive.
+
+    An option of a shared set brings its own rules along: `excludes` and `requires` name other options of the set.
+    """
 
     name: str
     options: Json
     run: Callable[[Any], Outcome]
     rules: dict[str, Any] = field(default_factory=dict)
     task_type: ClassVar[type[HostTask]] = HostTask
+
+    def __post_init__(self) -> None:
+        exclusive, required = list(self.rules.get("mutually_exclusive", ())), dict(self.rules.get("required_by", {}))
+        for name, spec in self.options.items():
+            pairs = [(other, name) for other in spec.get("excludes", ())]
+            exclusive += [pair for pair in pairs if not any(set(pair) <= set(wider) for wider in exclusive)]
+            if "requires" in spec:
+                required[name] = spec["requires"]
+        self.options = {name: without(spec, "excludes", "requires") for name, spec in self.options.items()}
+        self.rules = {**self.rules, "mutually_exclusive": exclusive, "required_by": required}
 
 
 def execute(module: HostModule, task: HostTask) -> Json:

@@ -77,7 +77,7 @@ KIND: Json = {"api_version": {"type": "str", "aliases": ["api", "version"]}, "ki
 NAME: Json = {**KIND, "name": {"type": "str"}, "namespace": {"type": "str"}}
 DEFINITION: Json = {
     "resource_definition": {"type": "raw", "aliases": ["definition", "inline"]},
-    "src": {"type": "path"},
+    "src": {"type": "path", "excludes": ["resource_definition"]},
 }
 TEMPLATE: Json = {"template": {"type": "raw"}}
 HIDDEN_FIELDS: Json = {"hidden_fields": text_list()}

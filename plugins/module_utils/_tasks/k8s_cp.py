@@ -206,4 +206,4 @@ def _printable(value: Any) -> Any:
     return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value
 
 
-MODULE = Module("k8s_cp", OPTIONS, run, {**pods.RULES, "mutually_exclusive": [("local_path", "content")]})
+MODULE = Module("k8s_cp", OPTIONS, run, {"mutually_exclusive": [("local_path", "content")]})

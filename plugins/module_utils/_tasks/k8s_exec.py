@@ -103,4 +103,4 @@ def _text(value: Any, what: str) -> str:
     return str(value)
 
 
-MODULE = Module("k8s_exec", OPTIONS, run, pods.RULES)
+MODULE = Module("k8s_exec", OPTIONS, run)

@@ -136,4 +136,4 @@ def _as_data(resolution: Resolution, text: str) -> Json:
     }
 
 
-MODULE = Module("k8s_kind_info", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src")]})
+MODULE = Module("k8s_kind_info", OPTIONS, run)

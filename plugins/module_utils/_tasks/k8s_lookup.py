@@ -50,4 +50,4 @@ def _address(task: Task) -> Outcome:
 
 # Which cluster the options and the environment name. It sends nothing.
 ADDRESS = Module("k8s", OPTIONS, _address)
-MODULE = Module("k8s", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src")]})
+MODULE = Module("k8s", OPTIONS, run)

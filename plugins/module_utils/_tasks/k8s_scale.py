@@ -54,4 +54,4 @@ def run(task: Task) -> Outcome:
     return work.outcome({"results": entries} if len(entries) > 1 else entries[0] if entries else {"result": {}})
 
 
-MODULE = Module("k8s_scale", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src")]})
+MODULE = Module("k8s_scale", OPTIONS, run)

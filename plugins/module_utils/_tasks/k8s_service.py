@@ -64,6 +64,4 @@ def _strategy(given: Json) -> strategies.Strategy | None:
     return strategies.Replace() if given["force"] else strategies.Patch(merge_types)
 
 
-MODULE = Module(
-    "k8s_service", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src"), ("merge_type", "apply")]}
-)
+MODULE = Module("k8s_service", OPTIONS, run, {"mutually_exclusive": [("merge_type", "apply")]})

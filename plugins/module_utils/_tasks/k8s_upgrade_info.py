@@ -82,4 +82,4 @@ def _cluster(task: Task, release: int, sources: set[str], findings: Findings) ->
         return check.cluster_sources(cluster, release, sources, findings)
 
 
-MODULE = Module("k8s_upgrade_info", OPTIONS, run, {"mutually_exclusive": [("resource_definition", "src")]})
+MODULE = Module("k8s_upgrade_info", OPTIONS, run)

@@ -16,11 +16,11 @@ from .._pods.container import Container
 OPTIONS: Json = {
     **options.CLUSTER,
     **options.NAME,
+    "name": {"type": "str", "requires": ["kind"]},
     "pod": {"type": "str"},
     "label_selectors": options.text_list(),
     "container": {"type": "str"},
 }
-RULES: dict[str, Any] = {"required_by": {"name": "kind"}}
 
 
 def check(task: Task) -> None:
