@@ -15,9 +15,9 @@ from .._base.data import Json, dig, without
 from .._base.errors import Failure
 from .._base.files import PRIVATE, read_file, replacing
 from .._base.wording import some
-from .._client import kubeconfig
-from .._client.kubeconfig_shapes import misfits
 from .._objects.redaction import HIDDEN, HIDDEN_AND_CHANGED
+from . import kubeconfig
+from .kubeconfig_shapes import misfits
 
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
     import yaml
