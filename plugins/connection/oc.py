@@ -157,7 +157,7 @@ options:
     vars:
       - name: ansible_oc_local_env_vars
   cache_credentials:
-    description: Whether the answer of a kubeconfig's credential plugin serves all hosts and tasks of the run, until it expires.
+    description: Whether the answer of a kubeconfig's credential plugin serves later tasks, until it expires or a task runs that could change the login.
     type: bool
     default: true
     vars:

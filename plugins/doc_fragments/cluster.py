@@ -7,13 +7,13 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 requirements:
-  - kubernetes >= 29.0.0
+  - urllib3 >= 1.26
   - PyYAML >= 6.0
 options:
   kubeconfig:
     description:
       - A kubeconfig, as a path, as several paths joined by V(:), or as a mapping. Among several files the first to give a value wins.
-      - Without it and O(context), the Pod's service account is used inside a cluster, else E(KUBECONFIG), else C(~/.kube/config).
+      - Without it and O(context), E(KUBECONFIG) is used, else C(~/.kube/config). Inside a Pod, the service account serves if that file does not exist.
       - It is not read when O(host) comes with O(api_key), O(username) or O(client_cert).
       - Falls back on E(K8S_AUTH_KUBECONFIG).
     type: raw
@@ -54,10 +54,9 @@ options:
     aliases: [verify_ssl]
   proxy:
     description:
-      - The URL of an HTTP or SOCKS proxy, or V(env) for the one in E(HTTPS_PROXY). SOCKS needs the Python package PySocks.
-      - Falls back on E(K8S_AUTH_PROXY), then on the kubeconfig's C(proxy-url).
-      - With none of these, the server is reached directly. If no connection can be made within three seconds, E(HTTPS_PROXY) is used,
-        unless the server is on loopback or in E(NO_PROXY).
+      - The URL of an HTTP or SOCKS proxy, or V(env) to pass over the kubeconfig's. SOCKS needs the Python package PySocks.
+      - Falls back on E(K8S_AUTH_PROXY), then on the kubeconfig's C(proxy-url), then on E(HTTPS_PROXY).
+      - E(HTTPS_PROXY) is not used for a server on loopback or in E(NO_PROXY).
     type: str
   no_proxy:
     description: Hosts, domains and address ranges to reach without the proxy, joined by commas. Falls back on E(K8S_AUTH_NO_PROXY).

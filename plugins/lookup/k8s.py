@@ -8,8 +8,9 @@ name: k8s
 short_description: Read Kubernetes objects in an expression
 version_added: 0.1.0
 description:
-  - Reads objects from the controller. A lookup sees neither a task's C(environment) nor C(module_defaults).
-    It warns when the task's C(environment) names another cluster than the one that it reads.
+  - Reads objects from the controller, with the task's C(environment).
+  - Unless it is given O(kubeconfig), O(context) or O(host), it also takes the connection options in the C(module_defaults) for
+    C(group/kindred.cluster.k8s), or else for C(group/kubernetes.core.k8s) or C(group/k8s).
   - A kind that is ambiguous, unavailable or not served is an error.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -65,7 +66,7 @@ from ansible.errors import AnsibleLookupError
 from ..module_utils._base import controller
 from ..module_utils._base.errors import Failure
 from ..module_utils._tasks.k8s_lookup import MODULE
-from ..plugin_utils import in_process, lookup_environment
+from ..plugin_utils import in_process, lookup_settings
 from ..plugin_utils.ansible_core import CoreLookup
 from ..plugin_utils.controller_files import ControllerFiles
 from ..plugin_utils.worker import Worker
@@ -77,9 +78,10 @@ class LookupModule(CoreLookup):
             raise AnsibleLookupError("The k8s lookup takes named options only, such as kind='Pod'.")
         playbook = self.playbook(variables or {})
         try:
-            arguments = ControllerFiles(playbook).locate(in_process.plain(kwargs), MODULE.options)
-            lookup_environment.warn_of_another_cluster(playbook, arguments)
-            with controller.serving(Worker(playbook, {})):
+            environment, arguments = lookup_settings.inherited(playbook, in_process.plain(kwargs))
+            arguments = ControllerFiles(playbook).locate(arguments, MODULE.options)
+            place = in_process.as_in_a_module(environment, playbook.folder if environment else ".")
+            with controller.serving(Worker(playbook, environment)), place:
                 result = in_process.run(MODULE, arguments)
         except Failure as failure:
             raise AnsibleLookupError(failure.message) from None

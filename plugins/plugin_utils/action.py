@@ -12,10 +12,10 @@ from ansible.utils.display import Display
 from ..module_utils._ansible.module import HostModule
 from ..module_utils._base import controller
 from ..module_utils._base.data import Json
-from ..module_utils._base.errors import Failure
+from ..module_utils._base.errors import Failure, MissingLibrary
 from ..module_utils._base.tls import client_context
-from . import in_process
-from .ansible_core import CoreAction
+from . import in_process, module_defaults
+from .ansible_core import CoreAction, worker_task
 from .controller_files import ControllerFiles
 from .worker import Worker, is_switched_on
 
@@ -58,13 +58,13 @@ class ClusterAction(Action):
         environment = self.environment()
         # A retried task waits for the cluster to change, so it reads the kinds anew each time.
         with controller.serving(Worker(self.playbook, environment, remembers_items=not self.is_retried)):
-            arguments = self.prepare(in_process.plain(self.arguments), environment)
+            arguments = self.prepare(self._with_defaults(in_process.plain(self.arguments)), environment)
             obstacle = self._obstacle(environment)
             if not obstacle:
-                result = self._run_here(arguments, environment)
-                if not in_process.lacks_a_package(result) or self.chosen_interpreter():
-                    return result
-                obstacle = "the controller's Python lacks a package that it needs"
+                try:
+                    return self._run_here(arguments, environment)
+                except MissingLibrary:
+                    obstacle = "the controller's Python lacks a package that it needs"
         Display().v(f"{self.module.name} runs as a module, which is slower, because {obstacle}", host=self.host)
         return self.run_module(self.module.name, arguments)
 
@@ -74,11 +74,24 @@ class ClusterAction(Action):
             arguments = self.files.render_templates(arguments)
         return self.files.locate(arguments, self.module.options) if self.is_local else arguments
 
+    def _with_defaults(self, arguments: Json) -> Json:
+        task, module = worker_task(), self.module
+        defaults = (
+            module_defaults.of_a_task(self.playbook, task, module.name, module.options, arguments) if task else {}
+        )
+        return {**defaults, **arguments}
+
     def _run_here(self, arguments: Json, environment: Json) -> Json:
         Display().vvv(f"{self.module.name} runs in-process", host=self.host)
         with in_process.as_in_a_module(environment, self.playbook.folder):
             return in_process.run(
-                self.module, arguments, self.check_mode, self.diff_mode, warn=self.warn, no_log=self.no_log
+                self.module,
+                arguments,
+                self.check_mode,
+                self.diff_mode,
+                warn=self.warn,
+                no_log=self.no_log,
+                may_hand_over=not self.chosen_interpreter(),
             )
 
     def _obstacle(self, environment: Json) -> str | None:

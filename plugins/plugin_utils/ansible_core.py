@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import importlib.util
+import multiprocessing
 import re
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from ansible import constants, template
 from ansible.errors import AnsibleError
 from ansible.module_utils.common import parameters
 from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import module_loader
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
@@ -48,6 +51,48 @@ def no_log_masker(validation: Any) -> Callable[[Any], Any] | None:
     return (lambda result: parameters.remove_values(result, values)) if values else None
 
 
+@dataclass(frozen=True)
+class WorkerTask:
+    """The task that this worker runs, as it was written."""
+
+    # Workers are numbered in the order of their start.
+    number: int
+    host: str
+    # The module's full name; empty if it is a template.
+    action: str
+    module_defaults: Json
+    repeats: bool
+    is_local: bool
+    # Whether all hosts finish a task before the next starts.
+    keeps_step: bool
+
+
+def worker_task() -> WorkerTask | None:
+    """None in ansible-playbook's own process."""
+    worker: Any = multiprocessing.current_process()
+    task = getattr(worker, "_task", None)
+    if task is None:
+        return None
+    # Not the task's resolved_action: in 2.16 that of a redirected task is our action, whatever the task calls it.
+    module = module_loader.find_plugin_with_context(
+        task.action, ignore_deprecated=True, collection_list=task.collections
+    )
+    connection = worker._task_vars.get("ansible_connection") or task.connection
+    return WorkerTask(
+        number=worker._identity[-1],
+        host=worker._host.name,
+        action=module.resolved_fqcn or "",
+        module_defaults={key: entry for layer in task.module_defaults or () for key, entry in layer.items()},
+        repeats=bool(task.loop or task.loop_with or task.until or task.retries),
+        is_local=task.delegate_to in constants.LOCALHOST if task.delegate_to else _is_named(connection, "local"),
+        keeps_step=_is_named(task.get_play().strategy, "linear"),
+    )
+
+
+def _is_named(plugin: Any, name: str) -> bool:
+    return str(plugin).rpartition(".")[2] == name
+
+
 class Playbook:
     """The files and variables that a task or a lookup can see."""
 
@@ -72,6 +117,10 @@ class Playbook:
 
     def evaluate(self, value: Any) -> Any:
         return self._templar.template(value)
+
+    def evaluate_each(self, values: Json) -> Json:
+        """Without those that are `omit`."""
+        return {name: value for name, value in self.evaluate(values).items() if value != self.omit_marker}
 
     def render(self, source: str, folders: list[str], variables: Json, overrides: Json) -> Any:
         settings = {"searchpath": folders, "available_variables": {**variables, "omit": self.omit_marker}}
@@ -98,7 +147,7 @@ class CoreAction(ActionBase):
         self.arguments: Json = self._task.args
         self.check_mode, self.diff_mode = bool(self._task.check_mode), bool(self._task.diff)
         self.is_async, self.becomes = bool(self._task.async_val), bool(self._connection.become)
-        self.is_local = str(self._connection.transport).rpartition(".")[2] == "local"
+        self.is_local = _is_named(self._connection.transport, "local")
         self.no_log = bool(self._task.no_log)
         self.host = self._play_context.remote_addr
         self.is_retried = bool(self._task.until or self._task.retries)

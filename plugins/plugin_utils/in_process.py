@@ -9,7 +9,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common.arg_spec import ModuleArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 from ansible.utils.display import Display
@@ -17,6 +16,7 @@ from ansible.utils.display import Display
 from ..module_utils._ansible.module import HostModule, execute
 from ..module_utils._base import progress
 from ..module_utils._base.data import Json
+from ..module_utils._base.errors import MissingLibrary
 from ..module_utils._client import credential_plugin
 from ..module_utils._operations import crds, wait
 from .ansible_core import no_log_masker, unshown_warnings
@@ -59,12 +59,6 @@ def as_in_a_module(environment: Json, folder: str) -> Iterator[None]:
                 os.environ[name] = value
 
 
-def lacks_a_package(result: Json) -> bool:
-    """Whether the task failed for want of a Python package before it changed anything."""
-    opening = missing_required_lib("?").partition("?")[0]
-    return bool(result.get("failed")) and not result["changed"] and opening in str(result.get("msg"))
-
-
 def run(
     module: HostModule,
     arguments: Json,
@@ -73,7 +67,9 @@ def run(
     *,
     warn: Callable[[str], None] | None = None,
     no_log: bool = False,
+    may_hand_over: bool = False,
 ) -> Json:
+    """With `may_hand_over`, a MissingLibrary that came before any change is raised, for another Python to try."""
     validation = ModuleArgumentSpecValidator(module.options, **module.rules).validate(arguments)
     warnings = unshown_warnings(validation)
     if validation.error_messages:
@@ -90,6 +86,8 @@ def run(
 
         with progress.reported_to(report):
             result = execute(module, task)
+        if may_hand_over and isinstance(task.failure, MissingLibrary) and not result["changed"]:
+            raise task.failure
         warnings += task.warnings
     if mask := no_log_masker(validation):
         flags = {key: value for key, value in result.items() if value is None or isinstance(value, bool)}

@@ -16,7 +16,7 @@ def dropped(text: str, marker: str, source: str) -> str:
     text = re.sub(rf"(?m)^([ \t]*){re.escape(marker)}(?=[ \t]*\r?$)", r"\1", text)
     parts, line = [], 1
     for document in documents.parse(text, source):
-        start = max(line, int(document.origin.rpartition(" ")[2]))
+        start = max(line, document.line)
         parts += ["\n" * (start - line), json.dumps(_without(document.value, marker))]
         line = start
     return "".join(parts)

@@ -91,7 +91,10 @@ class PodConnection(ConnectionBase):
         switch = {"kindred_cluster_cache_credentials": self.get_option("cache_credentials")}
         playbook: Any = types.SimpleNamespace(variables=switch, evaluate=lambda value: value)
         try:
-            with in_process.as_in_a_module(environment, "."), controller.serving(Worker(playbook, {})):
+            with (
+                in_process.as_in_a_module(environment, "."),
+                controller.serving(Worker(playbook, {}, is_in_a_pod=True)),
+            ):
                 yield self._open(environment)
         except Failure as failure:
             failure.uncertain = False

@@ -19,7 +19,8 @@ from ansible.utils.display import Display
 from ..module_utils._base.controller import Controller
 from ..module_utils._base.data import Json
 from ..module_utils._base.files import PRIVATE
-from .ansible_core import Playbook
+from .ansible_core import Playbook, worker_task
+from .turns import Turn
 
 with contextlib.suppress(ImportError):  # ansible-core requires it, but ansible-test's import check goes without.
     from cryptography.fernet import Fernet, InvalidToken
@@ -36,11 +37,22 @@ def is_switched_on(name: str, playbook: Playbook, environment: Json) -> bool:
 
 
 class Worker(Controller):
-    def __init__(self, playbook: Playbook, environment: Json, remembers_items: bool = False) -> None:
-        self.caches_credentials = is_switched_on("kindred_cluster_cache_credentials", playbook, environment)
+    def __init__(
+        self, playbook: Playbook, environment: Json, remembers_items: bool = False, is_in_a_pod: bool = False
+    ) -> None:
+        self._turn: Turn | None = None
+        if task := worker_task():
+            self.turn = task.number
+            # Where hosts do not keep step, another host's task may have fetched a credential during this host's login.
+            self.login_scope = None if task.keeps_step else task.host
+            if is_switched_on("kindred_cluster_cache_credentials", playbook, environment):
+                self._turn = Turn(task, is_in_a_pod)
         # None in ansible-playbook's own process, where a lookup can run too. Every later worker would inherit its sockets.
         self._parent = multiprocessing.parent_process()
         self._remembers_items = remembers_items
+
+    def may_reuse_login(self, turn: int) -> bool:
+        return self._turn is not None and self._turn.follows_undisturbed(turn)
 
     def is_gone(self) -> bool:
         return self._parent is not None and os.getppid() != self._parent.pid

@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Callable, ClassVar
 
-from ansible.module_utils.basic import missing_required_lib
-
 from .._base.data import Json, without
-from .._base.errors import Failure, MissingLibrary
+from .._base.errors import Failure
 from .._objects import redaction
 
 
@@ -22,6 +20,7 @@ class HostTask:
         self.redactor = redaction.Redactor()
         # The AnsibleModule, for file attributes. A task that runs in-process has none.
         self.ansible: Any = None
+        self.failure: Failure | None = None
         self._warnings: dict[str, None] = {}
 
     def warn(self, message: str) -> None:
@@ -81,6 +80,7 @@ def execute(module: HostModule, task: HostTask) -> Json:
         outcome = Outcome(failure=failure)
     finally:
         task.close()
+    task.failure = outcome.failure
     result = {"changed": outcome.changed, **outcome.values}
     if outcome.diff and task.diff_mode:
         result["diff"] = outcome.diff
@@ -92,7 +92,7 @@ def execute(module: HostModule, task: HostTask) -> Json:
 
 
 def describe(failure: Failure, task: HostTask) -> Json:
-    message = missing_required_lib(failure.package) if isinstance(failure, MissingLibrary) else failure.message
+    message = failure.message
     if failure.uncertain:
         message += "\nThe write may or may not have been carried out, so the task reports a change."
     return {**failure.details, "msg": task.redactor.scrub(message)}

@@ -12,8 +12,13 @@ from .data import Json
 class Controller:
     """This base offers nothing, which is what a module gets."""
 
-    # Whether a credential plugin's answer may serve later tasks.
-    caches_credentials = False
+    # The task's place in the run, and the tasks that it can share a login with at all.
+    turn = 0
+    login_scope: str | None = None
+
+    def may_reuse_login(self, turn: int) -> bool:
+        """Whether a credential that a task got in `turn` may serve this one."""
+        return False
 
     def is_gone(self) -> bool:
         """Whether ansible-playbook has ended and left this worker behind."""

@@ -36,6 +36,8 @@ _SPACE = re.compile(r"\s*")
 class Document:
     value: Any
     origin: str
+    # Where it starts, if it was read from text.
+    line: int = 0
 
 
 def decode(content: bytes, source: str) -> str:
@@ -109,7 +111,7 @@ def _parse_json(text: str, source: str) -> list[Document]:
         except RecursionError:
             raise _unreadable(source, line, _TOO_DEEP) from None
         check_depth(value, source)
-        documents.append(Document(value, f"{source}, line {line}"))
+        documents.append(Document(value, f"{source}, line {line}", line))
 
 
 def _parse_yaml(text: str, source: str) -> list[Document]:
@@ -121,7 +123,7 @@ def _parse_yaml(text: str, source: str) -> list[Document]:
             line = event.start_mark.line + 1 if event.start_mark else line
             finished = builder.take(event, line)
             if finished is not None and finished.value is not None:
-                documents.append(Document(finished.value, f"{source}, line {finished.line}"))
+                documents.append(Document(finished.value, f"{source}, line {finished.line}", finished.line))
     except yaml.MarkedYAMLError as error:
         context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         line = error.problem_mark.line + 1 if error.problem_mark else line

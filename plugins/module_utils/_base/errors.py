@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import Any
+
+# Debian's names where they are not pip's. Fedora's always are.
+_APT_NAMES = {"PyYAML": "yaml", "PySocks": "socks", "jsonpointer": "json-pointer", "websocket-client": "websocket"}
 
 
 class Failure(Exception):
@@ -26,5 +31,10 @@ class Failure(Exception):
 
 class MissingLibrary(Failure):
     def __init__(self, package: str) -> None:
-        super().__init__(f"The Python package {package} is missing.")
-        self.package = package
+        # The first sentence is Ansible's own, which users search for.
+        super().__init__(
+            f"Failed to import the required Python library ({package}) on {os.uname().nodename}'s Python {sys.executable}. "
+            f"Install it there with `apt install python3-{_APT_NAMES.get(package, package)}`, "
+            f"`dnf install python3-{package.lower()}` or `{sys.executable} -m pip install {package}`, "
+            "or set ansible_python_interpreter to a Python that has it."
+        )

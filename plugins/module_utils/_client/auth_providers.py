@@ -25,6 +25,7 @@ from .settings import Connection
 from .transport import Tls, Transport
 
 _SECONDS_BEFORE_EXPIRY = 10
+_HOW_TO_TRUST = "Set the auth-provider's idp-certificate-authority to the issuer's certificate authority"
 
 
 def token_of(user: Entry, connection: Connection, warn: Callable[[str], None]) -> str:
@@ -101,10 +102,9 @@ def _ask(url: str, tls: Tls, connection: Connection, form: Json | None = None, h
     except (ValueError, KeyError):
         raise Unreachable(f"{public_url(url)} is not a URL like https://name. Check idp-issuer-url.") from None
     # The cluster's own proxy need not lead to the issuer.
-    named = connection.proxy if connection.proxy == proxies.FROM_ENVIRONMENT else None
-    transport = Transport.to(public_url(url), tls, named, connection)
+    transport = Transport.to(public_url(url), tls, None, connection)
     try:
-        with transport.worded(connection.request_timeout):
+        with transport.worded(connection.request_timeout, _HOW_TO_TRUST):
             response = transport.pool.request_encode_url(
                 "POST" if form else "GET",
                 url,
@@ -116,8 +116,7 @@ def _ask(url: str, tls: Tls, connection: Connection, form: Json | None = None, h
             )
     except Unreachable as error:
         # Not an Interrupted: a refresh token that may have been used is not sent again.
-        remedy = "Set the auth-provider's idp-certificate-authority to the issuer's"
-        raise Unreachable(error.message.replace("Set ca_cert to the cluster's", remedy)) from None
+        raise Unreachable(error.message) from None
     finally:
         transport.release()
     answer: Json = {} if response.status == 200 else {"error": f"HTTP {response.status}"}

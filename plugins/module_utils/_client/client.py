@@ -187,7 +187,7 @@ class Client:
         for name, value in self.headers():
             headers.add(name, value)
         given = {key: value for key, value in (query or {}).items() if value not in (None, "")}
-        response = self.transport.pool.request_encode_url(
+        return self.transport.pool.request_encode_url(
             method,
             self.server + path + (f"?{urllib.parse.urlencode(given)}" if given else ""),
             body=data,
@@ -198,8 +198,6 @@ class Client:
             preload_content=False,
             enforce_content_length=True,
         )
-        self.transport.note_answer(response.status)
-        return response
 
 
 def _encoded(body: Any, content_type: str) -> bytes:

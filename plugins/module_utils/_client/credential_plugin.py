@@ -1,4 +1,4 @@
-"""Run a kubeconfig user's exec plugin, once for each run and expiry where the controller remembers its answer."""
+"""Run a kubeconfig user's exec plugin, unless the controller remembers an answer that still holds."""
 
 from __future__ import annotations
 
@@ -30,14 +30,15 @@ def status_of(context: Context, timeout: float, refused: Json | None) -> Json:
     variables = {str(dig(one, "name")): str(dig(one, "value") or "") for one in plugin.get("env") or []}
     variables["KUBERNETES_EXEC_INFO"] = json.dumps(request)
     run = controller.current()
+    key = command, {**os.environ, **variables}, context.cluster.fields["server"], run.login_scope
     # Held while the plugin runs, so that hosts in parallel start one login and not one each.
-    with run.memory("exec", command, {**os.environ, **variables}, context.cluster.fields["server"]) as known:
-        if run.caches_credentials and known and known != refused and _is_fresh(known):
-            return dict(known)
-        known.clear()
-        status = _run(context, command, variables, timeout)
-        if run.caches_credentials:
-            known.update(status)
+    with run.memory("exec", *key) as known:
+        status: Json = known.get("status", {})
+        if not (status and status != refused and _is_fresh(status) and run.may_reuse_login(known["turn"])):
+            known.clear()
+            status = _run(context, command, variables, timeout)
+            if run.may_reuse_login(run.turn):
+                known.update(status=status, turn=run.turn)
         return status
 
 

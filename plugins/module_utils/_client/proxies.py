@@ -23,11 +23,11 @@ _PORTS = {"http": 80, "https": 443}
 
 @dataclass(frozen=True, repr=False)
 class Proxy:
-    """`url` may hold a login. `is_fallback`: it is used only where no direct connection can be made."""
+    """`url` may hold a login. `variable` is the environment's variable that names it, if one does."""
 
     url: str
     options: Json = field(default_factory=dict)
-    is_fallback: bool = False
+    variable: str | None = None
 
     @property
     def parts(self) -> urllib.parse.SplitResult:
@@ -70,10 +70,11 @@ def choose(server: str, named: str | None, no_proxy: str | None, headers: Json |
         return None
     if named and named != FROM_ENVIRONMENT:
         return Proxy(named, options)
-    found = _variable(f"{url.scheme}_proxy")
+    variable = f"{url.scheme}_proxy".upper()
+    found = _variable(variable)
     if not found or _is_loopback(host) or any(_covers(entry, host, port) for entry in _entries(_variable("no_proxy"))):
         return None
-    return Proxy(found, options, is_fallback=not named)
+    return Proxy(found, options, variable)
 
 
 def address_of(server: str) -> tuple[str, int]:
@@ -82,7 +83,7 @@ def address_of(server: str) -> tuple[str, int]:
 
 
 def _variable(name: str) -> str | None:
-    return os.environ.get(name.upper()) or os.environ.get(name)
+    return os.environ.get(name.upper()) or os.environ.get(name.lower())
 
 
 def _entries(text: str | None) -> list[str]:

@@ -21,6 +21,7 @@ with contextlib.suppress(ImportError):  # The adapters report a missing package.
 
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 _LONGEST_PAUSE = 30.0
+HOW_TO_TRUST = "Set ca_cert to the cluster's certificate authority"
 
 
 @dataclass
@@ -105,14 +106,14 @@ def timed_out(server: str, seconds: float) -> TimedOut:
     return TimedOut(f"{server} did not answer within {seconds:g} s. Check the server, or raise request_timeout.")
 
 
-def transport_failure(server: str, error: BaseException, timeout: float) -> Failure:
+def transport_failure(server: str, error: BaseException, timeout: float, how_to_trust: str = HOW_TO_TRUST) -> Failure:
     """What an error of urllib3 or of the socket means for the task."""
     cause = _root_cause(error)
     said = getattr(cause, "strerror", None) or str(cause)
     if isinstance(cause, ssl.SSLCertVerificationError) or type(cause).__name__ == "CertificateError":
         return Unreachable(
             f"Cannot trust {server}: certificate verify failed: {getattr(cause, 'verify_message', cause)}. "
-            "Set ca_cert to the cluster's certificate authority, and use a name that its certificate holds."
+            f"{how_to_trust}, and use a name that its certificate holds."
         )
     if isinstance(error, exceptions.ProxyError):
         return Interrupted(f"Cannot reach {server} through the proxy: {said}. Check proxy and proxy_headers.", False)

@@ -88,17 +88,16 @@ def _base_context(connection: Connection, has_own_user: bool, warn: Callable[[st
     nothing = Context(Entry(), Entry())
     if connection.host and has_own_user:
         return nothing
-    default_paths = os.environ.get("KUBECONFIG") or "~/.kube/config"
-    if connection.kubeconfig in (None, "") and not connection.context:
-        in_cluster = _in_cluster()
-        if in_cluster and os.environ.get("KUBECONFIG"):
-            warn(
-                "KUBECONFIG is set but is not used: inside a Pod, the Pod's service account and cluster come first. "
-                "To use the file, name it in the kubeconfig option or in K8S_AUTH_KUBECONFIG."
-            )
-        if in_cluster:
+    variable = os.environ.get("KUBECONFIG")
+    default_paths = variable or "~/.kube/config"
+    if connection.kubeconfig in (None, "") and not connection.context and not kubeconfig.existing_files(default_paths):
+        if in_cluster := _in_cluster():
+            if variable:
+                warn(
+                    f"There is no kubeconfig at {variable}, so the task uses the Pod's service account, as kubectl would."
+                )
             return in_cluster
-        if connection.host and not kubeconfig.existing_files(default_paths):
+        if connection.host:
             return nothing
     source = default_paths if connection.kubeconfig in (None, "") else connection.kubeconfig
     return kubeconfig.load(source, connection.context, needs_user=not has_own_user)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import http.client
 import importlib.util
-import socket
 import ssl
-import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,10 +23,11 @@ from .settings import Connection
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
     import urllib3
 
-SECONDS_FOR_A_DIRECT_CONNECTION = 3.0
 # A load balancer may drop an idle connection without a word, and a write on it would hang.
 _LONGEST_IDLE_SECONDS = 10.0
 _MOST_KEPT = 8
+# Each of the server's warnings is a header, and Python gives up on a reply with more than 100.
+_MOST_HEADERS = 10_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,18 +49,17 @@ class Tls:
 class Transport:
     """Make one with `to`. It is usable from many threads."""
 
-    def __init__(self, server: str, tls: Tls, candidate: Proxy | None, size: int) -> None:
+    def __init__(self, server: str, tls: Tls, proxy: Proxy | None, size: int) -> None:
         self.server = server
         # A context rather than file names, so that an inline key need not be on disk.
         self.ssl_context = _context(tls) if server.startswith("https") else None
         self._server_name = tls.server_name
-        self._candidate = candidate
-        self._size = size
-        self._lock = threading.Lock()
-        self._way: tuple[Proxy | None, Any] | None = None
-        self._is_settled = not (candidate and candidate.is_fallback)
+        # None for a direct connection.
+        self.proxy = proxy
+        self.pool = self._new_pool(proxy, size)
         self._is_kept = False
         self._released_at = time.monotonic()
+        http.client._MAXHEADERS = _MOST_HEADERS  # type: ignore[attr-defined]
 
     @classmethod
     def to(cls, server: str, tls: Tls, named_proxy: str | None, connection: Connection) -> Transport:
@@ -70,23 +69,14 @@ class Transport:
         kept = controller.current().connections()
         if kept is None:
             return cls(server, tls, proxy, size)
-        key = (server, tls, size, proxy and (proxy.url, proxy.is_fallback, *proxy.options.items()))
+        key = (server, tls, size, proxy and (proxy.url, proxy.variable, *proxy.options.items()))
         transport: Transport = kept.pop(key, None) or cls(server, tls, proxy, size)
         if time.monotonic() - transport._released_at > _LONGEST_IDLE_SECONDS:
-            transport._close()
+            transport.pool.clear()
         kept[key], transport._is_kept = transport, True
         if len(kept) > _MOST_KEPT:
-            kept.pop(next(iter(kept)))._close()
+            kept.pop(next(iter(kept))).pool.clear()
         return transport
-
-    @property
-    def proxy(self) -> Proxy | None:
-        """The proxy in use; None for a direct connection."""
-        return self._chosen()[0]
-
-    @property
-    def pool(self) -> Any:
-        return self._chosen()[1]
 
     def open_socket(self, seconds: float) -> Any:
         """A new connection that is the caller's to speak on and to close: through the proxy, and with TLS done."""
@@ -103,64 +93,26 @@ class Transport:
         connection.connect()
         return connection.sock
 
-    def note_answer(self, status: int) -> None:
-        """Once the server has answered, the way to it stays, also for later tasks. A 5xx may be the proxy's own."""
-        if status >= 500:
-            self._reconsider()
-        elif not self._is_settled and (way := self._way):
-            self._is_settled = True
-            with self._memory() as known:
-                known["is_direct"] = way[0] is None
-
     @contextlib.contextmanager
-    def worded(self, timeout: float) -> Iterator[None]:
+    def worded(self, timeout: float, how_to_trust: str = replies.HOW_TO_TRUST) -> Iterator[None]:
         """Turn the errors of urllib3 and of sockets into Failures."""
         try:
             yield
         except (urllib3.exceptions.HTTPError, urllib3.util.ssl_match_hostname.CertificateError, OSError) as error:
-            failure = replies.transport_failure(self.server, error, timeout)
-            if (proxy := self._way and self._way[0]) and proxy.is_fallback:
+            failure = replies.transport_failure(self.server, error, timeout, how_to_trust)
+            if self.proxy and self.proxy.variable:
                 failure.message += (
-                    f" No direct connection could be made, so the environment's proxy {proxy.address} was tried."
+                    f" The proxy {self.proxy.address} comes from {self.proxy.variable}. To go directly, add "
+                    f"{proxies.address_of(self.server)[0]} to NO_PROXY."
                 )
-            self._reconsider()
             raise failure from None
 
     def release(self) -> None:
         self._released_at = time.monotonic()
         if not self._is_kept:
-            self._close()
+            self.pool.clear()
 
-    def _close(self) -> None:
-        if way := self._way:
-            way[1].clear()
-
-    def _memory(self) -> Any:
-        return controller.current().memory("way", self.server, self._candidate and self._candidate.url)
-
-    def _reconsider(self) -> None:
-        """A server that was only restarting must be tried directly again."""
-        if not self._is_settled:
-            self._way = None
-            with self._memory() as known:
-                known.clear()
-
-    def _chosen(self) -> tuple[Proxy | None, Any]:
-        with self._lock:
-            way = self._way
-            if way is None:
-                proxy = None if self._goes_direct() else self._candidate
-                way = self._way = proxy, self._new_pool(proxy)
-            return way
-
-    def _goes_direct(self) -> bool:
-        if not self._candidate or not self._candidate.is_fallback:
-            return not self._candidate
-        with self._memory() as known:
-            is_direct = known.get("is_direct")
-        return _accepts_connections(proxies.address_of(self.server)) if is_direct is None else bool(is_direct)
-
-    def _new_pool(self, proxy: Proxy | None) -> Any:
+    def _new_pool(self, proxy: Proxy | None, size: int) -> Any:
         if proxy is None:
             pool = urllib3.PoolManager()
         elif not proxy.address.startswith("socks"):
@@ -169,7 +121,7 @@ class Transport:
             pool = require("urllib3.contrib.socks").SOCKSProxyManager(proxy.address, *proxy.login or ())
         else:
             raise MissingLibrary("PySocks")
-        pool.connection_pool_kw["maxsize"] = self._size
+        pool.connection_pool_kw["maxsize"] = size
         if context := self.ssl_context:
             pool.connection_pool_kw.update(
                 ssl_context=context, cert_reqs=context.verify_mode, ca_certs=None, server_hostname=self._server_name
@@ -184,18 +136,3 @@ def _context(tls: Tls) -> ssl.SSLContext:
     if not tls.verify:
         urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
     return context
-
-
-def _accepts_connections(address: tuple[str, int]) -> bool:
-    connected = threading.Event()
-
-    def connect() -> None:
-        with contextlib.suppress(OSError, UnicodeError):
-            socket.create_connection(address, SECONDS_FOR_A_DIRECT_CONNECTION).close()
-            connected.set()
-
-    # In a thread, since no timeout bounds the look-up of a name.
-    attempt = threading.Thread(target=connect, daemon=True)
-    attempt.start()
-    attempt.join(SECONDS_FOR_A_DIRECT_CONNECTION)
-    return connected.is_set()

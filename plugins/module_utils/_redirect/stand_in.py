@@ -89,7 +89,9 @@ def _routing(peer: str, ours: Path, original: Path | None) -> Json:
         for name in [] if folder.name in _NO_PLUGINS else plugin_names(ours, folder.name):
             routes.setdefault(folder.name, {})[name] = {"redirect": f"{OURS}.{name}"}
     groups = dict(theirs.get("action_groups") or {})
-    for own_group, names in own.get("action_groups", {}).items():
+    for own_group, members in own["action_groups"].items():
         group = PEERS[peer]["groups"].get(own_group, own_group)
+        # In the originals, the defaults of no other group reach a Helm task.
+        names = [name for name in members if own_group == "helm" or name not in own["action_groups"]["helm"]]
         groups[group] = [*names, *(name for name in groups.get(group, ()) if name not in names)]
     return {**theirs, "requires_ansible": own["requires_ansible"], "action_groups": groups, "plugin_routing": routes}

@@ -8,7 +8,6 @@ from .._ansible import inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.errors import Failure
-from .._client.settings import effective_context
 from .k8s_cluster_info import server_versions
 from .k8s_info import find, select
 
@@ -44,10 +43,4 @@ def _look_up(task: Task) -> list[Any]:
     return found
 
 
-def _address(task: Task) -> Outcome:
-    return Outcome(values={"server": effective_context(task.connection).cluster.fields["server"]})
-
-
-# Which cluster the options and the environment name. It sends nothing.
-ADDRESS = Module("k8s", OPTIONS, _address)
 MODULE = Module("k8s", OPTIONS, run)

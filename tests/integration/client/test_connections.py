@@ -13,7 +13,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._client.transport 
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s, k8s_cluster_info, k8s_info
 from tests.support.cluster import fault_proxy
 from tests.support.cluster.identities import REVIEW, inline, plugin, user, who
-from tests.support.cluster.manifests import config_map
+from tests.support.cluster.manifests import config_map, pod
 from tests.support.harness import programs
 from tests.support.harness.direct import call
 from tests.support.harness.playbook import task
@@ -148,19 +148,42 @@ def test_a_limit_out_of_range(cluster, option, most):
     assert user(call(k8s.MODULE, {**REVIEW, "kubeconfig": str(cluster.kubeconfig), option: most})) == "admin"
 
 
-def test_in_cluster_comes_after_the_options_and_before_the_variable(cluster, tmp_path, monkeypatch):
+def test_a_pods_service_account_serves_only_where_there_is_no_kubeconfig(cluster, tmp_path, monkeypatch):
     (tmp_path / "token").write_text(cluster.tokens["limited"])
     (tmp_path / "ca.crt").write_bytes(cluster.authority.path.read_bytes())
     # A playbook cannot be pointed away from the real folder, which only root could fill.
     monkeypatch.setattr(settings, "SERVICE_ACCOUNT", str(tmp_path))
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(cluster.port))
-    monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
-    in_cluster, chosen = call(k8s.MODULE, REVIEW), call(k8s.MODULE, {**REVIEW, "context": "test"})
-    assert (user(in_cluster), user(chosen), chosen["warnings"]) == ("limited", "admin", [])
-    assert in_cluster["warnings"][0].startswith("KUBECONFIG is set but is not used")
-    monkeypatch.delenv("KUBECONFIG")
-    assert call(k8s.MODULE, REVIEW)["warnings"] == []
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+    def ask(variable):
+        monkeypatch.setenv("KUBECONFIG", str(variable))
+        result = call(k8s.MODULE, REVIEW)
+        return result.get("msg") or (user(result), len(result["warnings"]))
+
+    assert [ask(cluster.kubeconfig), ask(""), ask(tmp_path / "missing")] == [
+        ("admin", 0),
+        ("limited", 0),
+        ("limited", 1),
+    ]
+    (tmp_path / ".kube").mkdir()
+    (tmp_path / ".kube/config").touch()
+    assert "has no contexts" in ask("")
+    (tmp_path / ".kube/config").write_text(json.dumps(cluster.kubeconfig_data({"token": cluster.tokens["nobody"]})))
+    assert ask("") == ("nobody", 0)
+
+
+@pytest.mark.once
+def test_hundreds_of_warnings_in_one_reply(cluster, namespace):
+    """Each is a header of its own."""
+    noisy = pod("noisy")
+    noisy["spec"]["containers"][0]["env"] = [{"name": "A", "value": "b"}] * 30
+    noisy["spec"].update({f"x{number}": 1 for number in range(99)})
+    arguments = {"definition": noisy, "namespace": namespace, "kubeconfig": str(cluster.kubeconfig)}
+    result = call(k8s.MODULE, arguments)
+    assert not result["failed"] and result["changed"], result["msg"]
+    assert len(result["warnings"]) > 100
 
 
 def test_a_token_that_expires_mid_task_is_renewed(cluster, namespace, play, proxy, tmp_path):

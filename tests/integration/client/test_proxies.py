@@ -1,17 +1,12 @@
 from __future__ import annotations
 
-import contextlib
-import socket
-
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._client import proxies, transport
 from ansible_collections.kindred.cluster.plugins.module_utils._client.settings import Connection
-from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
-from tests.support.cluster.identities import REVIEW, user, who
+from tests.support.cluster.identities import user, who
 from tests.support.harness import programs
-from tests.support.harness.direct import call
 from tests.support.stand_ins.proxies import Socks, Tunnel
 
 pytestmark = pytest.mark.once
@@ -48,53 +43,26 @@ def test_a_named_proxy(cluster, play):
     assert tunnel.logins == ["from:option", "from:ur/l"]
 
 
-def test_the_proxy_of_the_environment_comes_second(cluster, play):
-    closed = programs.free_port()
+def test_the_proxy_of_the_environment_is_the_only_way(cluster, play):
     with Tunnel(cluster.port) as tunnel:
 
         def through(login, **more):
             return {"HTTPS_PROXY": tunnel.url.replace("//", f"//{login}:hunter2@"), **more}
 
-        dead = {"https_proxy": f"me:hunter2@127.0.0.1:{programs.free_port()}"}
+        dead = f"me:hunter2@127.0.0.1:{programs.free_port()}"
+        reachable, own_proxy = at(cluster, cluster.port), at(cluster, cluster.port)
+        own_proxy["clusters"][0]["cluster"]["proxy-url"] = f"http://{dead}"
         tasks = [
-            who("direct", through("direct"), kubeconfig=at(cluster, cluster.port)),
-            who("at_once", through("at_once"), kubeconfig=at(cluster, cluster.port), proxy="env"),
-            who("fallback", through("fallback"), kubeconfig=at(cluster, closed)),
-            who("exempt", through("exempt", NO_PROXY=f"a.example, {FAR}"), kubeconfig=at(cluster, closed)),
-            who("neither", dead, kubeconfig=at(cluster, closed)),
+            who("plain", through("plain"), kubeconfig=reachable),
+            who("instead", through("instead"), kubeconfig=own_proxy, proxy="env"),
+            who("exempt", through("exempt", NO_PROXY=f"a.example, {FAR}"), kubeconfig=reachable),
+            who("dead", {"https_proxy": dead}, kubeconfig=reachable),
         ]
         done = play(tasks)
-    assert [user(done.ok(name)) for name in ("direct", "at_once", "fallback")] == ["admin"] * 3
-    assert tunnel.logins == ["at_once:hunter2", "fallback:hunter2"]
-    assert "Connection refused" in done.error("exempt")
-    assert "No direct connection could be made, so the environment's proxy http://127.0.0.1:" in done.error("neither")
+    assert [user(done.ok(name)) for name in ("plain", "instead", "exempt")] == ["admin"] * 3
+    assert tunnel.logins == ["plain:hunter2", "instead:hunter2"]
+    assert "comes from HTTPS_PROXY. To go directly, add 127.1 to NO_PROXY" in done.error("dead")
     assert "hunter2" not in done.output
-
-
-@contextlib.contextmanager
-def silent_port():
-    """A port that drops new connections, as a firewall does: its queue is full."""
-    with socket.create_server(("127.0.0.1", 0), backlog=0) as server, socket.create_connection(server.getsockname()):
-        yield server.getsockname()[1]
-
-
-def test_a_firewall_that_drops_packets(cluster, monkeypatch):
-    monkeypatch.setattr(transport, "SECONDS_FOR_A_DIRECT_CONNECTION", 0.3)
-    with silent_port() as port, Tunnel(cluster.port) as tunnel:
-        monkeypatch.setenv("HTTPS_PROXY", tunnel.url)
-        assert user(call(k8s.MODULE, {**REVIEW, "kubeconfig": at(cluster, port)})) == "admin"
-    assert tunnel.asked == [f"{FAR}:{port}"]
-
-
-def test_a_run_tries_the_direct_way_once(cluster, play):
-    """The port opens after the first task. A second try of it would connect, and then get no answer."""
-    with socket.socket() as late, Tunnel(cluster.port) as tunnel:
-        late.bind(("127.0.0.1", 0))
-        relay = tunnel.handle
-        tunnel.handle = lambda request: (late.listen(), relay(request))
-        options = {"kubeconfig": at(cluster, late.getsockname()[1]), "request_timeout": 20}
-        done = play([who(name, {"HTTPS_PROXY": tunnel.url}, **options) for name in ("first", "second")])
-    assert [user(done.ok(name)) for name in ("first", "second")] == ["admin"] * 2
 
 
 def test_socks(cluster, play):
@@ -106,6 +74,7 @@ def test_socks(cluster, play):
         )
     assert (user(done.ok("with")), socks.asked) == ("admin", ["localhost"])
     assert "Failed to import the required Python library (PySocks)" in done.error("without")
+    assert "apt install python3-socks" in done.error("without")
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
-import subprocess
 import sys
 import venv
 
 import pytest
+import urllib3
+import yaml
 
 from tests.support.cluster.manifests import config_map, secret, workload
 from tests.support.harness.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
@@ -132,9 +132,34 @@ def test_a_task_needs_only_the_packages_that_it_uses(play, tmp_path):
     assert done.error("write").startswith("Failed to import the required Python library (jsonschema)")
 
 
-def test_a_missing_package_in_a_module(play, tmp_path):
-    venv.create(tmp_path / "bare", symlinks=True)
-    python = tmp_path / "bare/bin/python"
-    assert subprocess.run([python, "-c", "import yaml"], capture_output=True, check=False).returncode
-    done = play([task("read", "k8s_info", {"kind": "Pod"}, vars={"ansible_python_interpreter": python})])
-    assert re.match(r"Failed to import the required Python library \((PyYAML|kubernetes)\)", done.error("read"))
+def test_a_host_needs_only_urllib3_and_pyyaml(namespace, play, tmp_path):
+    def host_with(name, *packages):
+        venv.create(tmp_path / name, symlinks=True)
+        (folder,) = (tmp_path / name).glob("lib/*/site-packages")
+        for package in packages:
+            (folder / package.__name__).symlink_to(package.__path__[0])
+        return {"vars": {"ansible_python_interpreter": tmp_path / name / "bin/python"}}
+
+    host = host_with("enough", urllib3, yaml)
+    bundle = {"name": "b", "namespace": namespace}
+    write = {"definition": workload("Deployment", "web"), "apply": True, "wait": True}
+    tasks = [
+        task("written", "k8s", write, diff=True, **host),
+        task("bundled", "k8s_bundle", {**bundle, "definition": [secret("s", a="b")]}, diff=True, **host),
+        task("removed", "k8s_bundle", {**bundle, "state": "absent"}, **host),
+        task("read", "k8s_info", {"kind": "deploy", "namespace": namespace}, **host),
+        task("validated", "k8s", {**write, "validate": {}}, **host),
+        task("no_yaml", "k8s_info", {"kind": "Pod"}, **host_with("bare")),
+        task("no_urllib3", "k8s_info", {"kind": "Pod"}, **host_with("half", yaml)),
+    ]
+    done = play(tasks)
+    assert done.changed == ["written", "bundled", "removed"] and all(map(done.ok, done.changed)), done.output
+    assert len(done.ok("read")["resources"]) == 1
+    for name, apt, dnf, pip in [
+        ("validated", "jsonschema", "jsonschema", "jsonschema"),
+        ("no_yaml", "yaml", "pyyaml", "PyYAML"),
+        ("no_urllib3", "urllib3", "urllib3", "urllib3"),
+    ]:
+        assert done.error(name).startswith(f"Failed to import the required Python library ({pip})")
+        commands = f"apt install python3-{apt}", f"dnf install python3-{dnf}", f"/bin/python -m pip install {pip}"
+        assert all(command in done.error(name) for command in commands)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.cluster.identities import REVIEW, user
 from tests.support.harness.playbook import BIN, environment, run_tasks, task
 from tests.support.harness.programs import BUILD, ROOT
 
@@ -59,6 +60,20 @@ def test_a_playbook_and_a_role_run_unedited(cluster, namespace, routed, tmp_path
         "from-okd": {"copied": "{{ 6 * 7 }}"},
         "as-a-module": {"greeting": "hello"},
     }
+
+
+def test_a_routed_task_gets_the_defaults_that_were_meant_for_it(cluster, namespace, play, routed):
+    as_nobody = {"kubeconfig": cluster.write_kubeconfig("nobody", {"token": cluster.tokens["nobody"]})}
+    release = {"name": "none", "namespace": namespace}
+    tasks = [
+        task("ours", "kubernetes.core.k8s", REVIEW, module_defaults={"group/kindred.cluster.k8s": as_nobody}),
+        task("okd", "kubernetes.core.k8s", REVIEW, module_defaults={"group/community.okd.okd": as_nobody}),
+        task("renamed", "k8s", REVIEW, module_defaults={"kubernetes.core.k8s": as_nobody}),
+        task("helm", "kubernetes.core.helm_info", release, module_defaults={"group/kubernetes.core.k8s": as_nobody}),
+    ]
+    done = play(tasks, env={"ANSIBLE_COLLECTIONS_PATH": routed})
+    assert [user(done.ok(name)) for name in ("ours", "okd", "renamed")] == ["nobody", "admin", "nobody"]
+    assert done.ok("helm")
 
 
 def test_what_is_not_offered_comes_from_the_original(cluster, namespace, play, routed, tmp_path):

@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from tests.support.cluster.identities import plugin, who
+from tests.support.cluster.identities import plugin, user, who
 from tests.support.cluster.manifests import config_map, crd
 from tests.support.harness import programs
 from tests.support.harness.playbook import BIN, environment, run_playbook, task
@@ -61,9 +61,9 @@ def test_a_credential_plugin_runs_once_for_each_run_and_expiry(cluster, tmp_path
         *[ask("lasting", variables={"EXPIRY": "2999-01-01T00:00:00.123456789Z"})] * 2,
         *[ask("expired", variables={"EXPIRY": "2001-01-01T01:00:00+01:00"})] * 2,
         local("shell", cmd=f"printf limited > {tmp_path}/user; cp -r {tmp_path}/.ansible/tmp {tmp_path}/copy"),
-        ask("shared"),
-        ask("shared", "limited", vars={"kindred_cluster_cache_credentials": False}),
+        ask("shared", "limited", loop=[1, 2]),
         ask("shared", "limited"),
+        ask("shared", "limited", vars={"kindred_cluster_cache_credentials": False}),
     ]
     assert start(tmp_path, tasks, "-i", "a,b,c", hosts="all").wait(300) == 0, (tmp_path / "output").read_text()
     assert (tmp_path / "runs").read_text().split() == ["shared"] * 2 + ["lasting"] + ["expired"] * 2 + ["shared"] * 2
@@ -141,28 +141,84 @@ def test_localhost_in_an_inventory(cluster, tmp_path):
     ]
 
 
-def test_a_lookup_warns_of_an_environment_that_names_another_cluster(cluster, play):
-    other = f"https://127.0.0.1:{programs.free_port()}"
-    paths = {
-        "same": cluster.write_kubeconfig("nobody", {"token": cluster.tokens["nobody"]}),
-        "other": cluster.write_kubeconfig("elsewhere", {}, other),
-    }
+def test_a_task_that_logs_in_gets_no_kept_credential_for_its_lookups(cluster, play, tmp_path):
+    source = f"print(json.dumps({{'status': {{'token': {cluster.tokens}[open('{tmp_path}/user').read()]}}}}))"
+    config = cluster.kubeconfig_data(plugin(tmp_path, "login", source))
+    (tmp_path / "user").write_text("admin")
+    look = "{{ lookup('kindred.cluster.k8s', kind='ns', resource_name='default', kubeconfig=config).kind }}"
+    log_in = {"cmd": f"printf nobody > {tmp_path}/user # {look}"}
+    done = play(
+        [task("login", "ansible.builtin.shell", log_in, loop=[1, 2]), who("after", kubeconfig=config)],
+        play={"vars": {"config": config}},
+    )
+    assert "cannot get resource" in json.dumps(done["login"]) and user(done.ok("after")) == "nobody"
 
-    def look(name, variables, more=""):
-        message = f"{{{{ lookup('kindred.cluster.k8s', kind='ns', resource_name='default'{more}).kind }}}}"
-        return task(name, "ansible.builtin.debug", {"msg": message}, environment=variables)
 
-    quiet = [
-        look("same", {"KUBECONFIG": "{{ paths.same }}"}),
-        look("told", {"KUBECONFIG": "{{ paths.other }}"}, f", kubeconfig='{cluster.kubeconfig}'"),
-        look("circular", {"K8S_AUTH_CONTEXT": "{{ query('kindred.cluster.k8s', kind='ns') and 'test' }}"}),
+def test_a_lookup_reads_the_cluster_of_its_task_as_the_same_user(cluster, play):
+    nobody = cluster.write_kubeconfig("nobody", {"token": cluster.tokens["nobody"]})
+    closed = f"127.0.0.1:{programs.free_port()}"
+    other = cluster.write_kubeconfig("elsewhere", {}, f"https://{closed}")
+
+    def lookup(more=""):
+        return f"lookup('kindred.cluster.k8s', kind='ns', resource_name='default'{more}).kind"
+
+    def look(name, variables=None, more="", **keywords):
+        message = {"msg": f"{{{{ {lookup(more)} }}}}"}
+        return task(name, "ansible.builtin.debug", message, environment=variables or {}, **keywords)
+
+    told = f", kubeconfig='{cluster.kubeconfig}'"
+    defaults = {"group/kindred.cluster.k8s": {"kubeconfig": "{{ paths.other }}", "namespace": "other"}}
+    made_by_a_lookup = {"K8S_AUTH_IMPERSONATE_USER": f"{{{{ {lookup()} }}}}"}
+    tasks = [
+        {"block": [look("user")], "environment": {"KUBECONFIG": "{{ paths.nobody }}"}},
+        look("other", "{{ {'KUBECONFIG': paths.other} }}"),
+        look("defaults", module_defaults=defaults),
+        look("unknown", {"KUBECONFIG": "{{ item }}"}) | {"when": f"{lookup()} == 'no'"},
+        look("told", {"KUBECONFIG": "{{ paths.other }}"}, told, module_defaults=defaults),
+        look("omitted", {"KUBECONFIG": "{{ omit }}"}),
+        look("unrelated", {"ITEM": "{{ item }}"}, loop=f"{{{{ [{lookup()}] }}}}"),
+        look("remote", {"K8S_AUTH_CONTEXT": "test", "HOME": "/none"}, f", kubeconfig='~/{nobody.name}'")
+        | {"vars": {"ansible_connection": "ssh"}},
+        who("circular", made_by_a_lookup),
     ]
-    tasks = [*quiet, look("other", "{{ {'KUBECONFIG': paths.other} }}")]
-    done = play(tasks, play={"vars": {"paths": paths}})
-    assert [done.ok(one["name"])["msg"] for one in tasks] == ["Namespace"] * 4
-    before, _title, last = " ".join(done.output.split()).partition("TASK [other]")
-    assert "The k8s lookup reads" not in before
-    assert f"reads {cluster.url}, although the task's environment (KUBECONFIG) names {other}." in last
+    home = {"HOME": nobody.parent}
+    done = play(tasks, play={"vars": {"paths": {"nobody": nobody, "other": other}}}, env=home)
+    assert 'User "nobody"' in done.error("user") and 'User "nobody"' in done.error("remote")
+    assert closed in done.error("other") and closed in done.error("defaults")
+    assert "cannot tell which cluster to read" in done.error("unknown")
+    assert [done.ok(name)["msg"] for name in ("told", "omitted")] == ["Namespace"] * 2 and done.ok("unrelated")
+    assert user(done.ok("circular")) == "Namespace"
+
+
+def test_a_renamed_task_keeps_its_module_defaults(cluster, namespace, play):
+    nobody, limited = (
+        cluster.write_kubeconfig(name, {"token": cluster.tokens[name]}) for name in ("nobody", "limited")
+    )
+    theirs, ours, okd = "group/kubernetes.core.k8s", "group/kindred.cluster.k8s", "group/community.okd.okd"
+    as_nobody = {"kubeconfig": "{{ nobody }}", "context": "{{ omit }}"}
+    cases = [
+        ("nobody", {theirs: as_nobody}, {}),
+        ("nobody", {"group/k8s": "{{ {'kubeconfig': nobody} }}"}, {}),
+        ("nobody", {okd: as_nobody}, {}),
+        ("nobody", {theirs: {"kubeconfig": limited}, "kubernetes.core.k8s": as_nobody}, {}),
+        ("nobody", {theirs: as_nobody, ours: {"request_timeout": 30}}, {}),
+        ("limited", {theirs: {"kubeconfig": nobody, "context": "theirs"}, ours: {"kubeconfig": limited}}, {}),
+        ("limited", {theirs: {"kubeconfig": nobody}}, {"kubeconfig": limited}),
+        ("admin", {theirs: {"ca_cert": "/no/such/file"}}, {"ssl_ca_cert": cluster.authority.path}),
+        ("admin", {"group/kubernetes.core.helm": as_nobody}, {}),
+    ]
+    tasks = [{**who(f"case{n}", **options), "module_defaults": given} for n, (_, given, options) in enumerate(cases)]
+    lock = {"name": "lock", "holder": "me", "namespace": namespace}
+    release = {"name": "none", "namespace": namespace}
+    tasks += [
+        {**who("both"), "module_defaults": {theirs: as_nobody, okd: {"kubeconfig": limited}}},
+        task("new", "k8s_lock", lock, module_defaults={theirs: {**as_nobody, "state": "patched"}}),
+        task("helm", "helm_info", release, module_defaults={"group/kubernetes.core.helm": as_nobody}),
+    ]
+    done = play(tasks, play={"vars": {"nobody": nobody}})
+    assert [user(done.ok(f"case{number}")) for number in range(len(cases))] == [case[0] for case in cases]
+    assert "group/community.okd.okd" in done.error("both")
+    assert 'User "nobody"' in done.error("new") and 'User "nobody"' in done.error("helm")
 
 
 def test_text_from_a_cluster_is_never_a_template(cluster, namespace, play, tmp_path, adapter):
