@@ -56,8 +56,8 @@ _value:
       description:
         - One of V(at_least), V(bad_separator), V(comma), V(empty_name), V(extra_words), V(invalid_value),
           V(misplaced_operator), V(missing_operand), V(missing_space), V(misspelt_scope), V(no_scope), V(not_a_number),
-          V(not_text), V(overridden), V(stray_space), V(text_order), V(unit), V(unknown_key) and V(unknown_operator).
-          Later versions may add more.
+          V(not_text), V(overridden), V(stray_space), V(text_order), V(unit), V(unknown_field), V(unknown_key) and
+          V(unknown_operator). Later versions may add more.
       type: str
     message:
       description: What Nova does with the spec, and what to write instead.

@@ -14,11 +14,14 @@ description:
   - C(capabilities:a:b) looks for C(a) in the host and then in its C(stats), and for C(b) in the mapping or JSON text
     found there. A missing value fails. A key with no scope counts only if the host has it. Other scopes are ignored,
     except that C(hw:maxphysaddr_bits) is a minimum for C(capabilities:cpu_info:maxphysaddr:bits).
+  - Hosts from Nova's C(os-hypervisors/detail), C(openstack hypervisor list) or C(show), or C(openstack.cloud.resources)
+    are judged under the scheduler's names for their fields, such as C(vcpus_total) for C(vcpus). They lack C(stats) and
+    some fields, and the verdict on those is unknown.
   - The value is turned into text and compared as by P(kindred.cluster.extra_spec#test).
 positional: extra_specs
 options:
   _input:
-    description: The hosts, as a list of mappings or as a mapping of names to mappings.
+    description: The hosts, as a list of mappings as a mapping of names to mappings, or as the whole answer of Nova's API.
     type: raw
     required: true
   extra_specs:
@@ -79,26 +82,32 @@ _value:
         - The host's key, if the hosts are a mapping.
         - Otherwise the first of its C(metadata.name), C(inventory_hostname), C(host), C(name), C(hostname),
           C(ansible_hostname), C(hypervisor_hostname) and C(nodename), or else its position from 0.
+        - For a hypervisor from Nova's API, its hypervisor hostname.
       type: str
     passes:
-      description: Whether Nova's filter lets the host through. Placement can still rule it out.
+      description:
+        - Whether Nova's filter lets the host through. Placement and other filters can still rule it out.
+        - Null if no spec fails and one is V(unknown).
       type: bool
     left_to_placement:
       description:
-        - The keys of the C(trait:) and C(resources:) specs, with or without a group suffix. Placement decides these,
+        - The keys of the specs that Nova turns into a request to Placement, such as C(trait:X), C(resources:X),
+          C(hw:tpm_version) and a C(hw:cpu_policy) of V(dedicated). Placement decides these,
           so they were not checked and do not count for RV(_value[].passes). Empty on a rebuild.
       type: list
       elements: str
       version_added: 0.2.0
     reason:
-      description: The first spec that fails and why, or that the filter does not run on a rebuild. Otherwise empty.
+      description: The first spec that fails, or else is unknown, and why, or that the filter does not run on a rebuild. Otherwise empty.
       type: str
     specs:
       description: For the key of each spec, a mapping with the following. Specs after the first failure are judged too.
       type: dict
       contains:
         status:
-          description: V(passed), V(failed), V(ignored), or V(error) for a spec on which Nova raises if it gets there.
+          description:
+            - V(passed), V(failed), V(ignored), V(unknown) for a value that Nova's API does not show, or V(error) for a
+              spec on which Nova raises if it gets there.
           type: str
         value:
           description: The value found, as the text that is compared. Null if there is none, or if the spec is ignored.

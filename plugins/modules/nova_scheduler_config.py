@@ -36,7 +36,7 @@ options:
   enabled_filters:
     description:
       - The filters' class names, in order. If left out, the other files or Nova's default decide.
-      - This replaces the list in nova.conf, and the task warns of each filter that is lost.
+      - This replaces the list in nova.conf. The task fails if that drops a filter that O(remove_filters) does not name.
     type: list
     elements: str
   add_filters:
@@ -47,7 +47,7 @@ options:
     elements: str
     version_added: 0.2.0
   remove_filters:
-    description: Filters to take out of that list. There is no warning that these are lost.
+    description: Filters to take out of that list.
     type: list
     elements: str
     version_added: 0.2.0
@@ -99,7 +99,7 @@ options:
     description:
       - The files and folders that the scheduler reads, in order, including O(path) or its folder.
       - The default comes from the command line of O(service). Failing that, it is Nova's or kolla-ansible's own order,
-        in the tree that holds O(path).
+        in the tree that holds O(path). A task that restarts the scheduler then fails if the order decides a value.
     type: list
     elements: path
   service:
@@ -110,7 +110,7 @@ options:
   restart_command:
     description:
       - A command that restarts the scheduler, as a list of words, to use instead of systemctl. No shell reads it.
-      - It must also start a scheduler that is down. A reload or SIGHUP does not, so it cannot roll back.
+      - It must also start a scheduler that is down. A reload or SIGHUP does not, so it is refused.
     type: list
     elements: str
   health_command:
@@ -120,7 +120,9 @@ options:
     type: list
     elements: str
   settle:
-    description: How many seconds the scheduler must stay up. It must be longer than Nova takes to start.
+    description:
+      - How many seconds the scheduler must stay up. They count from when O(health_command) succeeds and the main
+        process of O(service) has first come to rest.
     type: float
     default: 15
   timeout:
@@ -179,7 +181,8 @@ filters_source:
   type: str
 lost_filters:
   description: The filters that another file enables and this task's list leaves out, except O(remove_filters).
-  returned: success
+    If there are any, the task fails.
+  returned: when the settings are valid
   type: list
   elements: str
   version_added: 0.2.0

@@ -123,10 +123,10 @@ findings:
       type: str
     code:
       description:
-        - One of V(deprecated), V(filters_unknown), V(ignored_option), V(invalid_value), V(missing_file),
+        - One of V(deprecated), V(filters_unknown), V(ignored_option), V(invalid_value), V(metric_required), V(missing_file),
           V(newer_release), V(no_compute_filter), V(no_effect), V(no_files), V(not_read), V(old_name), V(overridden),
           V(read_order), V(rebuild_unchecked), V(removed_filter), V(syntax), V(unavailable_filter), V(unknown_filter),
-          V(unknown_section), V(unknown_weigher) and V(unreadable). Later versions may add more.
+          V(unknown_metric), V(unknown_section), V(unknown_weigher) and V(unreadable). Later versions may add more.
       type: str
     message:
       description: The cause and the remedy.

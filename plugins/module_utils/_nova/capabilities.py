@@ -7,14 +7,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Callable, Optional
 
+from . import hypervisors
 from .errors import SpecError
 from .operators import Requirement, quote
-from .spec_values import is_for_placement
+from .placement import left_to_placement
 
 SCOPE = "capabilities"
 ADDRESS_BITS = "hw:maxphysaddr_bits"
 ADDRESS_BITS_CAPABILITY = "capabilities:cpu_info:maxphysaddr:bits"
-PASSED, FAILED, IGNORED, ERROR = "passed", "failed", "ignored", "error"
+PASSED, FAILED, IGNORED, UNKNOWN, ERROR = "passed", "failed", "ignored", "unknown", "error"
+UNSCOPED_BY_DESIGN = ("group_policy", "hide_hypervisor_id")
 _REBUILD = "ComputeCapabilitiesFilter does not run on a rebuild"
 _NAME_KEYS = ("inventory_hostname", "host", "name", "hostname", "ansible_hostname", "hypervisor_hostname", "nodename")
 # Nova looks names up as Python attributes. These are the ones that are followed here: a spec must not be a way to
@@ -38,6 +40,7 @@ def _verdict(status: str, reason: str, value: str | None = None) -> Verdict:
 @dataclass(frozen=True)
 class _Missing:
     reason: str
+    status: str = FAILED
 
 
 class _Host:
@@ -96,6 +99,20 @@ class _Host:
         return self._documents[text]
 
 
+class _ListedHost(_Host):
+    """From Nova's API, which shows some of the scheduler's fields and none of a host's stats."""
+
+    def has(self, name: str) -> bool:
+        return name not in hypervisors.LISTING_ONLY and name not in UNSCOPED_BY_DESIGN
+
+    def _top(self, name: str) -> Any:
+        if name in self._values:
+            return self._values[name]
+        if meant := hypervisors.LISTING_ONLY.get(name):
+            return _Missing(f"the scheduler's hosts have no {name!r}; see {SCOPE}:{meant}")
+        return _Missing(f"this listing does not tell what the scheduler has for {name!r}", UNKNOWN)
+
+
 @dataclass
 class _Spec:
     key: str
@@ -112,7 +129,7 @@ class _Spec:
             return _verdict(IGNORED, f"the key has no scope and the host lacks it; {SCOPE}:{self.key} would require it")
         found = host.find(self.path)
         if isinstance(found, _Missing):
-            return _verdict(FAILED, found.reason)
+            return _verdict(found.status, found.reason)
         text = str(found)
         return self._verdicts.get(text) or self._verdicts.setdefault(text, self._compare(text))
 
@@ -147,16 +164,14 @@ def _read_spec(key: str, text: str) -> _Spec:
     scope, *path = key.split(":")
     if not path:
         return _Spec(key, requirement, (key,), optional=True)
-    if is_for_placement(key):
-        return _Spec(key, requirement, ignored="Placement decides this spec before any filter runs")
     if scope != SCOPE:
         return _Spec(key, requirement, ignored=f"the scope is {scope!r}, not {SCOPE!r}")
     return _Spec(key, requirement, tuple(path))
 
 
-def _read_specs(specs: object) -> list[_Spec]:
+def _read_specs(given: Mapping[str, str]) -> list[_Spec]:
     """The specs in the order in which Nova tries them, which decides whether it reaches one that raises."""
-    texts = {str(key): stored_text(key, value) for key, value in spec_mapping(specs).items()}
+    texts = dict(given)
     bits = texts.pop(ADDRESS_BITS, None)
     read = [_read_spec(key, text) for key, text in texts.items()]
     if bits is not None:
@@ -180,15 +195,22 @@ def _name(host: Mapping[str, Any], position: int, read: Reader) -> str:
     return str(position)
 
 
-def _named_hosts(hosts: object, read: Reader) -> Iterable[tuple[str, Mapping[str, Any]]]:
+def _named_hosts(hosts: object, read: Reader) -> Iterable[tuple[str, _Host]]:
+    documents: dict[str, Any] = {}
     shape = "Hosts are a list of mappings, or a mapping of names to mappings"
     if isinstance(hosts, (str, bytes)) or not isinstance(hosts, Iterable):
         raise SpecError(f"{shape}, not {type(hosts).__name__}.")
+    if isinstance(hosts, Mapping) and isinstance(whole_answer := hosts.get("hypervisors"), list):
+        hosts = whole_answer
     by_name = isinstance(hosts, Mapping)
     for label, host in hosts.items() if isinstance(hosts, Mapping) else enumerate(hosts):
         if not isinstance(host, (dict, Mapping)):
             raise SpecError(f"{shape}, but the entry {label!r} is no mapping. Put a single host in a list: [host].")
-        yield str(label) if by_name else _name(host, label, read), host
+        if hypervisors.is_listed(host):
+            state = hypervisors.host_state(host, read)
+            yield str(label if by_name else state.get("nodename", label)), _ListedHost(state, documents, _get)
+        else:
+            yield str(label) if by_name else _name(host, label, read), _Host(host, documents, read)
 
 
 def match_capabilities(
@@ -198,27 +220,31 @@ def match_capabilities(
         raise SpecError(f"rebuild is true or false, not {quote(rebuild)}. Pass text through the bool filter.")
     if errors not in ("raise", "report"):
         raise SpecError(f"errors is 'raise' or 'report', not {quote(errors)}.")
-    specs = _read_specs(extra_specs)
-    if rebuild:
-        for spec in specs:
+    texts = {str(key): stored_text(key, value) for key, value in spec_mapping(extra_specs).items()}
+    specs, unjudged = _read_specs(texts), [] if rebuild else left_to_placement(texts)
+    for spec in specs:
+        if rebuild:
             spec.ignored = _REBUILD
-    unjudged = [] if rebuild else [spec.key for spec in specs if is_for_placement(spec.key)]
-    documents: dict[str, Any] = {}
+        elif spec.ignored and spec.key in unjudged:
+            spec.ignored = "Placement decides this spec before any filter runs"
     results = []
-    for name, values in _named_hosts(hosts, read):
-        host = _Host(values, documents, read)
+    for name, host in _named_hosts(hosts, read):
         verdicts = {spec.key: spec.judge(host) for spec in specs}
         # Nova stops at a host's first failure, and so never meets an error that comes after it.
         stop = next((key for key, verdict in verdicts.items() if verdict["status"] in (FAILED, ERROR)), None)
+        if stop is None:
+            stop = next((key for key, verdict in verdicts.items() if verdict["status"] == UNKNOWN), None)
+        passes: bool | None = True
         reason = _REBUILD if rebuild else ""
         if stop is not None:
+            passes = None if verdicts[stop]["status"] == UNKNOWN else False
             reason = f"{stop}: {verdicts[stop]['reason']}"
             if verdicts[stop]["status"] == ERROR and errors == "raise":
                 raise SpecError(f"Host {name}, extra spec {reason} To see every host, pass errors='report'.")
         results.append(
             {
                 "name": name,
-                "passes": stop is None,
+                "passes": passes,
                 "reason": reason,
                 "specs": verdicts,
                 "left_to_placement": [*unjudged],

@@ -132,13 +132,10 @@ def _deploy(request: Request, target: Target, service: Service, check_mode: bool
     progress.result.update(path=str(path), release=review.settings.release, block=wanted)
     review.check_effect()
     progress.result.update(review.result())
-    progress.warnings += review.warnings()
-    if service.only_reloads:
-        progress.warnings.append(
-            "restart_command seems to reload the scheduler. A reload cannot start one that has died, so a rollback "
-            "would fail. Give a command that stops and starts it."
-        )
     restarts = service.named and (wanted != current or drop_in.pending is not None)
+    if objections := list(review.objections(service.named)):
+        raise ConfigError("\n- ".join(["Nothing was written or restarted:", *objections]))
+    progress.warnings += review.warnings()
     if restarts and review.errors:
         raise ConfigError(
             "\n- ".join(["Nothing was written or restarted, since the scheduler would not start:", *review.errors])

@@ -17,6 +17,7 @@ from .releases import (
     ENABLED_FILTERS,
     FILTER_SCHEDULER,
     FILTERS,
+    METRICS,
     OPTIONS,
     SCHEDULER,
     SECTIONS,
@@ -197,6 +198,29 @@ def _idle_multipliers(effective: Effective) -> Iterator[Finding]:
             yield _at(effective.winner(weigher.multiplier), WARNING, "no_effect", message)
 
 
+def metric_findings(effective: Effective) -> Iterator[Finding]:
+    """The scheduler starts with these, and fails only when it is asked for a host."""
+    key, classes = (METRICS, "weight_setting"), effective.value(WEIGHT_CLASSES) or ()
+    metrics, found = (
+        [item.partition("=")[0] for item in effective.value(key) or () if "=" in item],
+        effective.winner(key),
+    )
+    is_filtered = "MetricsFilter" in effective.enabled_filters
+    if not (is_filtered or releases.ALL_WEIGHERS in classes or releases.weigher_class("MetricsWeigher") in classes):
+        return
+    for name in metrics:
+        if name not in releases.METRIC_NAMES:
+            hint = did_you_mean(name, releases.METRIC_NAMES) or f" Nova has {', '.join(releases.METRIC_NAMES)}."
+            yield _at(found, WARNING, "unknown_metric", f"No host can report the metric {name!r}.{hint}")
+    if metrics and not is_filtered and (METRICS, "required") not in effective.settings:
+        message = (
+            f"One host that does not report {', '.join(metrics)} fails every request, and hosts report no metrics "
+            "unless they have compute_monitors. Set [metrics] required to false, to choose such hosts last, or to "
+            "true if you are sure that all report them."
+        )
+        yield _at(found, WARNING, "metric_required", message)
+
+
 def diagnose(
     effective: Effective, rebuild: Mapping[str, list[str]], stable_since: float | None, is_known_release: bool
 ) -> list[Finding]:
@@ -209,6 +233,11 @@ def diagnose(
             finding if finding.code == "removed_filter" else replace(finding, severity=WARNING)
             for finding in of_settings
         ]
-    others = [*_policies(effective, rebuild), *_idle_multipliers(effective), *_names(effective)]
+    others = [
+        *_policies(effective, rebuild),
+        *_idle_multipliers(effective),
+        *metric_findings(effective),
+        *_names(effective),
+    ]
     found = dict.fromkeys([*_files(effective), *of_settings, *others])
     return sorted(found, key=lambda finding: finding.severity != ERROR)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._base.wording import nearest
-from .capabilities import ADDRESS_BITS, ADDRESS_BITS_CAPABILITY, SCOPE, spec_mapping, stored_text
+from .capabilities import ADDRESS_BITS, ADDRESS_BITS_CAPABILITY, SCOPE, UNSCOPED_BY_DESIGN, spec_mapping, stored_text
 from .errors import SpecError
+from .hypervisors import HOST_STATE_FIELDS, LISTING_ONLY
 from .operators import ALL_IN, IN, NUMERIC, OPERATORS, OR, Requirement
 from .spec_values import key_problem, value_problem
 
@@ -17,7 +18,6 @@ _MATCHED_SCOPES = (SCOPE, "aggregate_instance_extra_specs")
 _OTHER_SCOPES = ("accel", "hw", "hw_rng", "hw_video", "os", "pci_passthrough", "quota", "resources", "trait", "vmware")
 _SCOPES = (*_MATCHED_SCOPES, *_OTHER_SCOPES)
 _REQUEST_GROUP = re.compile(r"(resources|trait)[\w-]{1,64}")
-_UNSCOPED_BY_DESIGN = ("group_policy", "hide_hypervisor_id")
 _QUANTITY = re.compile(r"\d+(\.\d+)? ?([KMGTPE]iB?|[kKMGTPE]B|[kKMGT]|m|[MG]Hz)")
 _LOOKS_LIKE_OPERATOR = re.compile(r"<[A-Za-z_-]+>|[sS]?(?:[<>=]+|!=+)|~=|[≥≤≠]")
 _MEANT = {"=>": ">=", "=<": "<=", "≥": ">=", "≤": "<=", "≠": "!=", "<>": "!=", "===": "==", "!==": "!=", "s=": "s=="}
@@ -53,12 +53,23 @@ def _meant_scope(scope: str) -> str | None:
     return next(iter(nearest(scope.strip(), _SCOPES, cutoff=0.78)), None)
 
 
+def _lint_field(name: str) -> Iterator[_Finding]:
+    """Any other name may be among a host's stats."""
+    if meant := LISTING_ONLY.get(name):
+        message = f"Nova's API shows {name}, but the scheduler's hosts have no such field. See {SCOPE}:{meant}."
+        yield _error("unknown_field", message)
+    elif name not in HOST_STATE_FIELDS and (near := nearest(name.strip(), HOST_STATE_FIELDS, cutoff=0.85)):
+        yield _warning("unknown_field", f"The scheduler's hosts have no {name}. Did you mean {SCOPE}:{near[0]}?")
+
+
 def _lint_key(key: str) -> Iterator[_Finding]:
     scope, *path = key.split(":")
     if not path:
         if joined := re.match(rf"({'|'.join(_MATCHED_SCOPES)})[./_ ]", key):
             yield _error("misspelt_scope", f"A scope ends in a colon, so this key has none. Write {joined[1]}:NAME.")
-        elif key not in _UNSCOPED_BY_DESIGN:
+        elif key in LISTING_ONLY:
+            yield from _lint_field(key)
+        elif key not in UNSCOPED_BY_DESIGN:
             yield _warning(
                 "no_scope",
                 f"A host that lacks {key} passes ComputeCapabilitiesFilter. "
@@ -73,6 +84,8 @@ def _lint_key(key: str) -> Iterator[_Finding]:
         yield _warning("unknown_key", problem)
     if path and scope in _MATCHED_SCOPES and any(not name or name != name.strip() for name in path):
         yield _error("empty_name", "A name in this key is empty or has a space at an end, so no host has it.")
+    elif path and scope == SCOPE:
+        yield from _lint_field(path[0])
 
 
 def _lint_lookalike(text: str, symbol: str) -> _Finding:
@@ -155,7 +168,7 @@ def _lint_value(key: str, value: object) -> Iterator[_Finding]:
         yield from _lint_number(requirement.text)
     elif not requirement.operator and (problem := value_problem(key, requirement.text)):
         yield _error("invalid_value", problem)
-    elif key in _UNSCOPED_BY_DESIGN:
+    elif key in UNSCOPED_BY_DESIGN:
         if requirement.operator:
             yield _error("misplaced_operator", f"{key} has no operators. Give the value alone.")
     elif not path or (_meant_scope(scope) or scope) in _MATCHED_SCOPES:

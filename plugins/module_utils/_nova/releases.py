@@ -262,6 +262,14 @@ _OPTIONS_BY_SECTION = {
         "weight_setting": Option(kind="weights"),
     },
 }
+# All that a compute host can report: Nova's MonitorMetricType.
+METRIC_NAMES = (
+    "cpu.frequency",
+    "cpu.percent",
+    *(f"cpu.{state}.{unit}" for state in ("user", "kernel", "idle", "iowait") for unit in ("time", "percent")),
+    "numa.membw.max",
+    "numa.membw.current",
+)
 OPTIONS = {(section, name): entry for section, table in _OPTIONS_BY_SECTION.items() for name, entry in table.items()}
 _OLD_NAMES_GONE = 24
 OLD_NAMES = {

@@ -8,7 +8,7 @@ from typing import Any
 from . import block, neighbours, releases
 from .effective import Effective
 from .errors import ConfigError
-from .findings import ERROR, Finding, diagnose
+from .findings import ERROR, Finding, diagnose, metric_findings
 from .order import ASSUMED, FROM_UNIT, Target, read_order
 from .releases import AVAILABLE_FILTERS, ENABLED_FILTERS, FILTERS, label
 from .settings import Inherited, Request, check
@@ -113,17 +113,26 @@ class Review:
             "read_order_source": self._order.origin,
         }
 
+    def objections(self, restarts: bool) -> Iterator[str]:
+        """The scheduler would start, but would not do what the task or nova.conf says."""
+        for name in self.lost_filters:
+            effect = f" Without it, {_WHAT_ENDS[name]}." if name in _WHAT_ENDS else ""
+            yield (
+                f"{name} would be lost: {self._others.source(ENABLED_FILTERS)} enables it, and this task's list "
+                f"replaces that one.{effect} Add it to enabled_filters, or name it in remove_filters."
+            )
+        inherited = set(metric_findings(self._others))
+        yield from (finding.message for finding in metric_findings(self._after) if finding not in inherited)
+        if self._order.origin == FROM_UNIT and self._order.doubt and self.block:
+            yield self._order.doubt
+        if restarts and not self._target.kolla:
+            yield from self._if_read_last()
+
     def warnings(self) -> Iterator[str]:
         yield from self.settings.warnings
         for finding in self._findings:
             if finding.severity != ERROR and finding.code != "deprecated":
                 yield self._worded(finding)
-        for name in self.lost_filters:
-            effect = f" Without it, {_WHAT_ENDS[name]}." if name in _WHAT_ENDS else ""
-            yield (
-                f"{name} is lost: {self._others.source(ENABLED_FILTERS)} enables it, and this task's list replaces "
-                f"that one.{effect} Add it to enabled_filters, or name it in remove_filters if that is intended."
-            )
         if self._order.doubt and self.block:
             yield self._order.doubt
         yield from self._kolla() if self._target.kolla else self._if_read_last()

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from .._base import programs, progress
 from .._base.errors import Failure
 from .errors import ConfigError
 from .unit import PROPERTIES, Startup, startup
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS, _GLANCE_SECONDS = 0.5, 0.1
 _RELOADS = re.compile(r"(-|-s|--signal=)?(SIG)?HUP|reload")
 
 
@@ -34,6 +36,20 @@ def _run(command: Sequence[str], timeout: float) -> str:
     return done.output
 
 
+def _is_idle(process: str | None) -> bool:
+    """Whether the process sleeps through a short look. So does one that cannot be seen."""
+
+    def state_and_ticks() -> list[str]:
+        fields = Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].decode().split()
+        return [fields[0], *fields[11:13]]
+
+    with contextlib.suppress(OSError):
+        before = state_and_ticks()
+        time.sleep(_GLANCE_SECONDS)
+        return before[0] not in "RD" and state_and_ticks() == before
+    return True
+
+
 @dataclass(frozen=True)
 class Service:
     unit: str | None
@@ -46,16 +62,18 @@ class Service:
     def named(self) -> bool:
         return bool(self.unit or self.restart_command)
 
-    @property
-    def only_reloads(self) -> bool:
-        return any(_RELOADS.fullmatch(word) for words in self.restart_command or () for word in words.split())
-
     def check(self) -> None:
         """Refuse, before anything is written, options with which no restart could be watched."""
         if self.restart_command and not (self.unit or self.health_command):
             raise ConfigError("restart_command needs health_command or service, to tell whether the scheduler came up.")
         if self.health_command and not self.named:
             raise ConfigError("health_command is only run after a restart. Give service or restart_command too.")
+        words = " ".join(self.restart_command or ()).split()
+        if any(map(_RELOADS.fullmatch, words)) and not {"start", "restart"}.intersection(words):
+            raise ConfigError(
+                "restart_command only reloads the scheduler. A reload cannot start one that has died, so there could "
+                "be no rollback. Give a command that stops and starts it."
+            )
         if not 0 <= self.settle < self.timeout:
             raise ConfigError(f"settle ({self.settle:g}) must be from 0 to less than timeout ({self.timeout:g}).")
 
@@ -85,17 +103,21 @@ class Service:
             self._watch()
 
     def _watch(self) -> None:
+        """systemd calls a simple unit active while Nova still loads, so the time counts from its first rest."""
         deadline = time.monotonic() + self.timeout
-        process = up_since = None
+        process = up_since = rested_at = None
         last_fault = f"it was not up for {self.settle:g} s without a break"
         while True:
             process, fault = self._probe(process)
             now = time.monotonic()
             if fault:
-                up_since, last_fault = None, fault
-            elif up_since is None:
-                up_since = now
-            if up_since is not None and now - up_since >= self.settle:
+                up_since, rested_at, last_fault = None, None, fault
+            else:
+                up_since = up_since or now
+                rested_at = rested_at or (now if _is_idle(process) else None)
+            # A scheduler under load may never rest.
+            since = rested_at if now < deadline else up_since
+            if since is not None and now - since >= self.settle:
                 return
             if now >= deadline:
                 raise ServiceDown(f"after {self.timeout:g} s, {last_fault}")

@@ -11,7 +11,8 @@ from .operators import quote
 from .spec_table import RESOURCE_CLASSES, RULES, TRAITS
 
 LONGEST_VALUE = 255
-_BOOLEANS = ("true", "false", "yes", "no", "on", "off", "1", "0", "t", "f", "y", "n")
+TRUE = ("true", "yes", "on", "1", "t", "y")
+_BOOLEANS = (*TRUE, "false", "no", "off", "0", "f", "n")
 _STANDARD = {"resources": frozenset(RESOURCE_CLASSES.split()), "trait": frozenset(TRAITS.split())}
 _PLACEMENT = re.compile(r"(resources|trait)([a-zA-Z0-9_-]{0,64}):(.*)", re.DOTALL)
 _CUSTOM = re.compile(r"CUSTOM_[A-Z0-9_]+")
@@ -32,7 +33,7 @@ FORMATS = {
 }
 
 
-def is_for_placement(key: str) -> bool:
+def names_resource_or_trait(key: str) -> bool:
     return bool(_PLACEMENT.fullmatch(key))
 
 
@@ -85,7 +86,7 @@ def value_problem(key: str, text: str) -> str:
     elif rule["type"] == "int":
         expected = _expected_number(text, rule)
     elif rule["type"] == "bool":
-        expected, choices = "" if text.strip().lower() in _BOOLEANS else "true or false", _BOOLEANS[:2]
+        expected, choices = "" if text.strip().lower() in _BOOLEANS else "true or false", ("true", "false")
     elif "pattern" in rule:
         pattern, words = FORMATS[rule["pattern"]]
         expected, choices = "" if re.fullmatch(pattern, text) else words, re.findall(r"([a-z]{3,})\|", pattern)

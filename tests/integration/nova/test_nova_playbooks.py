@@ -43,6 +43,7 @@ def test_nova_reads_what_the_role_writes_on_a_host_with_only_python_3_9(tmp_path
     environment = stand_in_systemctl.install(tmp_path)
     nova_conf, folder = tmp_path / "nova.conf", tmp_path / "nova.conf.d"
     nova_conf.write_text(NOVA_CONF)
+    stand_in_systemctl.describe(tmp_path, "/usr/bin/nova-scheduler")
     override = tmp_path / "kolla/nova/nova-scheduler.conf"
     override.parent.mkdir(parents=True)
     override.write_text(NOVA_CONF)
@@ -77,7 +78,6 @@ def test_nova_reads_what_the_role_writes_on_a_host_with_only_python_3_9(tmp_path
         assert loaded["values"]["filter_scheduler.isolated_hosts"] == ["$host", "b"]
         assert (loaded["values"]["scheduler.max_attempts"], loaded["values"]["scheduler.workers"]) == (5, 2)
     assert shadowed["values"]["scheduler.max_attempts"] == 10
-    assert "wins if nova-scheduler is started with --config-file" in checked["warnings"][0]
 
 
 def test_the_role_refuses_warns_and_rolls_back(tmp_path):

@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / ".build"
 SHARED = ROOT.parent / "shared"
+# In front of a command. Even loopback is down.
+WITHOUT_NETWORK = ("unshare", "--map-root-user", "--net")
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
 

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.harness.programs import judge
+from tests.support.harness.programs import WITHOUT_NETWORK, judge
 
 OUT_OF_TREE = """\
 from nova.scheduler import filters, weights
@@ -30,7 +30,7 @@ def ask_nova(questions):
         Path(scratch, "acme.py").write_text(OUT_OF_TREE)
         done = subprocess.run(
             # -P: beside the script lies this file, which would hide the package nova.
-            [judge("nova"), "-P", Path(__file__).with_name("nova_judge.py")],
+            [*WITHOUT_NETWORK, judge("nova"), "-P", Path(__file__).with_name("nova_judge.py")],
             input=json.dumps(list(questions)),
             env={"HOME": scratch, "PYTHONPATH": scratch, "PYTHONUTF8": "1"},
             capture_output=True,

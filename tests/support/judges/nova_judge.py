@@ -84,6 +84,8 @@ def tables():
         ],
         "filters": {kind.__name__: kind.RUN_ON_REBUILD for kind in nova("scheduler.filters").all_filters()},
         "weighers": sorted(map(_class_path, nova("scheduler.weights").all_weighers())),
+        "metrics": sorted(nova("objects.fields").MonitorMetricType.ALL),
+        "host_fields": sorted(name for name in host_state_defaults() if name[0] != "_"),
         "scopes": sorted({name.split(":")[0] for name in _validators() if ":" in name}),
     }
 
@@ -120,6 +122,24 @@ def api_accepts(key, value):
 
 def asks_placement(key):
     return bool(nova("scheduler.utils").ResourceRequest.XS_KEYPAT.match(key))
+
+
+def placement_request(extra_specs):
+    """What the scheduler asks of Placement for such a flavor. Null where Nova refuses the flavor."""
+    objects, prefilters = nova("objects"), nova("scheduler.request_filter")
+    flavor = objects.Flavor(
+        name="f", flavorid="1", vcpus=4, memory_mb=64, root_gb=1, ephemeral_gb=0, swap=0, extra_specs=extra_specs
+    )
+    image = objects.ImageMeta(id="0" * 32, name="i", properties=objects.ImageMetaProps(hw_firmware_type="uefi"))
+    request = objects.RequestSpec(flavor=flavor, image=image, is_bfv=False, requested_resources=[], pci_requests=None)
+    needs_a_cloud = (prefilters.map_az_to_placement_aggregate, prefilters.owner_nova_filter)
+    try:
+        for prefilter in prefilters.ALL_REQUEST_FILTERS:
+            if prefilter not in needs_a_cloud:
+                prefilter(None, request)
+        return nova("scheduler.utils").ResourceRequest.from_request_spec(request).to_querystring()
+    except nova("exception").NovaException:
+        return None
 
 
 def every_option():

@@ -120,15 +120,39 @@ def test_kolla_ansible_keeps_only_the_last_files_declarations(host):
     assert "no filter RackFilter" in host.deploy(**given, custom_filters=[{"class_path": "a.F"}]).failure
 
 
-def test_each_lost_filter_is_named_on_every_run_until_it_is_removed_by_name(host):
+def test_a_filter_of_nova_conf_is_dropped_only_by_name(host):
     host.put("nova.conf", filters(*SOUND, TENANTS, "JsonFilter", ZONES))
-    for _run in range(2):
-        outcome = host.deploy(enabled_filters=SOUND)
-        assert outcome.result["lost_filters"] == [TENANTS, "JsonFilter"]
-        assert outcome.warnings[0].startswith(f"{TENANTS} is lost: {host.root}/nova.conf")
-        assert "any project can use" in outcome.warnings[0]
-        assert outcome.warnings[1].startswith("JsonFilter is lost")
-    assert host.deploy(enabled_filters=SOUND, remove_filters=[TENANTS]).result["lost_filters"] == ["JsonFilter"]
+    outcome = host.deploy(enabled_filters=SOUND)
+    assert (outcome.result["lost_filters"], host.path.exists()) == ([TENANTS, "JsonFilter"], False)
+    assert f"{TENANTS} would be lost: {host.root}/nova.conf" in outcome.failure
+    assert "any project can use" in outcome.failure
+    assert "JsonFilter would be lost" in host.deploy(enabled_filters=SOUND, remove_filters=[TENANTS]).failure
+    assert host.deploy(enabled_filters=SOUND, remove_filters=[TENANTS, "JsonFilter"]).failure == ""
+
+
+@pytest.mark.parametrize(
+    ("metrics", "given", "cause"),
+    [
+        ({}, {}, "One host that does not report cpu.percent fails every request"),
+        ({"required": False}, {}, ""),
+        ({"required": True}, {}, ""),
+        ({}, {"add_filters": ["MetricsFilter"]}, ""),
+        ({}, {"weighers": ["RAMWeigher"]}, ""),
+        ({"weight_setting": ["cpu.precent=1"], "required": True}, {}, "Did you mean cpu.percent?"),
+        ({"weight_setting": ["load=1"], "required": False}, {"add_filters": ["MetricsFilter"]}, "No host can report"),
+    ],
+)
+def test_metrics_that_would_fail_every_request_are_refused(host, metrics, given, cause):
+    outcome = host.deploy(options={"metrics": {"weight_setting": ["cpu.percent=-1.0"], **metrics}}, **given)
+    assert cause in outcome.failure
+    assert host.path.exists() == (not outcome.failure) == (not cause)
+
+
+def test_metrics_that_nova_conf_requires_are_only_reported(host):
+    host.put("nova.conf", "[metrics]\nweight_setting = cpu.percent=-1.0")
+    outcome = host.deploy(**RAM)
+    assert (outcome.failure, len(outcome.warnings)) == ("", 1)
+    assert [finding["code"] for finding in host.info()["findings"]] == ["metric_required"]
 
 
 def test_added_and_removed_filters_follow_nova_conf(host):

@@ -58,8 +58,10 @@ def test_a_command_line_that_is_not_the_schedulers_own_is_not_trusted(host, comm
     host.put("wrapper/nova-scheduler", "#!/bin/sh\n")
     describe(host.root, command.format(host.root), MainPID=0, **properties)
     outcome = host.deploy(UNIT, check_mode=True, **FIVE)
-    assert (outcome.failure, outcome.result["read_order_source"]) == ("", "default")
-    assert "wins if nova-scheduler is started with --config-file" in outcome.warnings[0]
+    assert outcome.result["read_order_source"] == "default"
+    assert "wins if nova-scheduler is started with --config-file" in outcome.failure
+    order = [str(host.root / "nova.conf"), str(host.path.parent)]
+    assert host.deploy(UNIT, order=order, check_mode=True, **FIVE).failure == ""
 
 
 @pytest.mark.parametrize("titled", [False, True])
@@ -81,10 +83,10 @@ def test_read_order_wins_with_a_warning_where_the_unit_disagrees(host):
     assert f"gives another order: {host.path}, {nova_conf}." in outcome.warnings[0]
 
 
-def test_a_tree_in_which_nova_does_not_look_gets_a_warning(host):
+def test_a_tree_in_which_nova_does_not_look_is_refused(host):
     describe(host.root, PROGRAM, Environment="HOME=/var/lib/nova")
-    (warning,) = host.deploy(UNIT, check_mode=True, **FIVE).warnings
-    assert f"Nova does not look in {host.root}" in warning
+    assert f"Nova does not look in {host.root}" in host.deploy(UNIT, **FIVE).failure
+    assert not host.path.exists()
 
 
 def test_a_file_that_the_unit_names_is_not_removed(host):
@@ -94,7 +96,28 @@ def test_a_file_that_the_unit_names_is_not_removed(host):
     assert host.path.exists()
 
 
-def test_a_reload_gets_a_warning(host):
-    reload = service(restart=["sh", "-c", "kill -HUP $(cat pid)"], health=["true"])
-    (warning,) = host.deploy(reload, check_mode=True, **FIVE).warnings
-    assert "cannot start one that has died" in warning
+@pytest.mark.parametrize(
+    ("script", "is_refused"),
+    [("kill -HUP $(cat pid)", True), ("systemctl reload nova", True), ("ctl reload && ctl restart nova", False)],
+)
+def test_a_reload_is_refused(host, script, is_refused):
+    outcome = host.deploy(service(restart=["sh", "-c", script], health=["true"]), check_mode=True, **FIVE)
+    assert ("cannot start one that has died" in outcome.failure) == is_refused
+
+
+def test_a_scheduler_that_is_still_loading_has_not_settled(host):
+    state = host.root / "state"
+    loads_then_dies = f"""
+import pathlib, time
+while not pathlib.Path({str(host.root / "restarts")!r}).read_text(): pass
+end = time.monotonic() + 2
+while time.monotonic() < end: pass
+pathlib.Path({str(state)!r}).write_text("failed")
+"""
+    with subprocess.Popen([sys.executable, "-c", loads_then_dies]) as process:
+        describe(host.root, PROGRAM, MainPID=process.pid)
+        try:
+            outcome = host.deploy(service("nova-scheduler", settle=0.1), **FIVE)
+        finally:
+            process.kill()
+    assert outcome.result["rolled_back"]
