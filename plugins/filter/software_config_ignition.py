@@ -21,6 +21,7 @@ options:
   init_data:
     description:
       - The boot data, as a mapping or as JSON text, for both of its paths.
+      - It also gives C(/etc/os-collect-config.conf), unless O(existing) has that file.
       - Leave it out when Heat boots the server. Heat adds both paths itself, and Ignition refuses a path given twice.
     type: raw
   existing:

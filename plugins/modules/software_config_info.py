@@ -154,11 +154,12 @@ deployments:
         - V(not_merged) is collected, but not in the agent's list of sources. V(shadowed) is erased by a later source.
         - V(templated) needs no hook, since os-apply-config merges its config. V(skipped) is a software component with
           nothing to do for the stack's action.
+        - V(never_signalled) is like V(templated), but Heat waits for a signal that nothing will send.
         - V(no_hook) has no hook for its group. V(pending) has one that has not run.
-        - V(started) is marked and has no result yet. V(succeeded) and V(failed) follow the hook's status code.
+        - V(started) is marked and has no result yet. V(succeeded) and V(failed) follow the hook's status code and error outputs.
         - V(unknown) has a mark that cannot be read.
       type: str
-      choices: [not_merged, shadowed, templated, skipped, no_hook, pending, started, succeeded, failed, unknown]
+      choices: [not_merged, shadowed, templated, never_signalled, skipped, no_hook, pending, started, succeeded, failed, unknown]
     source:
       description: The file that lists it.
       type: str
@@ -168,6 +169,11 @@ deployments:
     status_code:
       description: The status code that its hook gave, or V(null).
       type: int
+    error_outputs:
+      description: The names of the outputs marked C(error_output) that its hook wrote. Heat fails it for any of them.
+      type: list
+      elements: str
+      version_added: 0.3.0
 findings:
   description: What is wrong, errors first. Empty on a healthy server.
   returned: success
@@ -175,8 +181,14 @@ findings:
   elements: dict
   contains:
     code:
-      description: A fixed name for the kind of fault. C(docs/software-config.md) lists them.
+      description: A fixed name for the kind of fault. Later versions may add more.
       type: str
+      choices: [boot_data_disagrees, boot_data_in_local_data, boot_data_is_directory, boot_data_missing,
+        collectors_default, collectors_invalid, config_will_be_overwritten, credentials_exposed, deployment_failed,
+        deployment_unfinished, deployments_shadowed, hook_missing, local_collector_off, local_data_backup_file,
+        local_data_dangling_symlink, local_data_invalid, local_data_is_file, local_data_name_clash, local_data_skipped,
+        local_data_world_writable, local_data_would_be_moved, local_data_wrong_owner, nothing_collected, signal_missing,
+        source_invalid, source_list_invalid, stale_cache, unreadable]
       sample: boot_data_in_local_data
     severity:
       description: An V(error) stops an agent, loses data or fails a deployment.

@@ -11,4 +11,4 @@ ansible:
     side_effect: faults.yml
 scenario:
   # The faults are shown before check mode and again after it.
-  test_sequence: [create, prepare, check, side_effect, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, prepare, check, side_effect, converge, idempotence, verify, destroy]

@@ -8,8 +8,8 @@ import posixpath
 from . import names
 from .documents import canonical, serialize
 from .errors import Refusal
-from .steps import Action, Step
-from .tree import Entry, Kind, Tree
+from .steps import Step, StepKind
+from .tree import Kind, PathState, Tree
 
 FORMAT = {"format": "kindred.cluster.software_config.backup", "version": 1}
 
@@ -26,7 +26,7 @@ def checked_folder(tree: Tree, folder: str, cache: str) -> str:
     return normal
 
 
-def plan_backups(tree: Tree, folder: str, entries: list[Entry]) -> tuple[list[Step], dict[str, str]]:
+def plan_backups(tree: Tree, folder: str, entries: list[PathState]) -> tuple[list[Step], dict[str, str]]:
     """The steps that save `entries`, and where each then is. A copy that an earlier run made is used again."""
     if not entries:
         return [], {}
@@ -39,15 +39,15 @@ def plan_backups(tree: Tree, folder: str, entries: list[Entry]) -> tuple[list[St
             number += 1
         places[entry.path] = copy.path
         if not copy.exists:
-            steps.append(Step(Action.BACK_UP, copy.path, f"a copy of {entry.path}", entry.content))
+            steps.append(Step(StepKind.BACK_UP, copy.path, f"a copy of {entry.path}", entry.content))
     return steps, places
 
 
-def _same_file(copy: Entry, entry: Entry) -> bool:
+def _same_file(copy: PathState, entry: PathState) -> bool:
     return copy.kind is Kind.FILE and copy.content == entry.content
 
 
-def _read(tree: Tree, path: str) -> Entry:
+def _read(tree: Tree, path: str) -> PathState:
     if obstacle := tree.obstacle(path):
         raise Refusal(obstacle)
     entry = tree.read(path)
@@ -59,7 +59,7 @@ def _read(tree: Tree, path: str) -> Entry:
 def _plan_format(tree: Tree, folder: str) -> list[Step]:
     mark = _read(tree, f"{folder}/format.json")
     if not mark.exists:
-        return [Step(Action.BACK_UP, mark.path, "the format of the backups", serialize(FORMAT))]
+        return [Step(StepKind.BACK_UP, mark.path, "the format of the backups", serialize(FORMAT))]
     if canonical(mark.document) != canonical(FORMAT):
         raise Refusal(
             f"{mark.path} does not name version 1 of the backup format, the only one that this release knows. "

@@ -9,13 +9,14 @@ from typing import Any
 
 from . import names
 from .host import Host, cached_name, deployments_in
-from .tree import Entry, Kind
+from .tree import Kind, PathState
 
 
 class State(Enum):
     NOT_MERGED = "not_merged"
     SHADOWED = "shadowed"
     TEMPLATED = "templated"
+    NEVER_SIGNALLED = "never_signalled"
     SKIPPED = "skipped"
     NO_HOOK = "no_hook"
     PENDING = "pending"
@@ -34,6 +35,7 @@ class Deployment:
     source: str
     mark: str | None
     status_code: int | None
+    error_outputs: list[str]
 
 
 def read_deployments(host: Host, merged: dict[str, Any], winner: str) -> list[Deployment]:
@@ -62,21 +64,25 @@ def _identity(item: dict[str, Any]) -> str:
 def _describe(host: Host, item: dict[str, Any], source: str, lost: State | None) -> Deployment:
     identifier, group = str(item.get("id") or ""), _hook_group(item)
     mark, result = _marks(host, identifier)
-    status = result.document.get("deploy_status_code") if result and isinstance(result.document, dict) else None
+    signal = result.document if result and isinstance(result.document, dict) else {}
+    status = signal.get("deploy_status_code")
+    # Heat fails a deployment that sends such an output at all, even an empty one.
+    outputs = deployments_in(mark.document if mark else None, "outputs")
+    errors = [str(one.get("name")) for one in outputs if one.get("error_output") and str(one.get("name")) in signal]
     code = int(str(status)) if str(status).removeprefix("-").isdecimal() else None
     if mark is None:
-        state = lost or _state_before_start(host, group)
+        state = lost or _state_before_start(host, item, group)
     elif mark.kind is Kind.UNREADABLE:
         state = State.UNKNOWN
     elif result is None or result.problem:
         state = State.STARTED
     else:
-        state = State.FAILED if code else State.SUCCEEDED
+        state = State.FAILED if code or errors else State.SUCCEEDED
     name = str(item.get("name") or "")
-    return Deployment(identifier, name, group or "component", state, source, mark.path if mark else None, code)
+    return Deployment(identifier, name, group or "component", state, source, mark.path if mark else None, code, errors)
 
 
-def _marks(host: Host, identifier: str) -> tuple[Entry | None, Entry | None]:
+def _marks(host: Host, identifier: str) -> tuple[PathState | None, PathState | None]:
     """The file written before the hook runs, and the one written after it."""
     if identifier and identifier.isprintable() and "/" not in identifier:
         for folder in names.DEPLOYED:
@@ -88,23 +94,32 @@ def _marks(host: Host, identifier: str) -> tuple[Entry | None, Entry | None]:
     return None, None
 
 
+def _inputs(item: dict[str, Any]) -> dict[str, Any]:
+    return {str(given.get("name")): given.get("value") for given in deployments_in(item, "inputs")}
+
+
 def _hook_group(item: dict[str, Any]) -> str | None:
     """A component names a tool for each action of the stack. None where it has none for the current action."""
     group = str(item.get("group") or "Heat::Ungrouped")
     if group != "component":
         return group
-    actions = [given.get("value") for given in deployments_in(item, "inputs") if given.get("name") == "deploy_action"]
+    action = _inputs(item).get("deploy_action")
     for config in deployments_in(item.get("config"), "configs"):
-        if actions and isinstance(config.get("actions"), list) and actions[-1] in config["actions"]:
+        if action and isinstance(config.get("actions"), list) and action in config["actions"]:
             return str(config.get("tool"))
     return None
 
 
-def _state_before_start(host: Host, group: str | None) -> State:
+def _state_before_start(host: Host, item: dict[str, Any], group: str | None) -> State:
     if group is None:
         return State.SKIPPED
     hook = "".join(letter for letter in group if letter.isalnum() or letter in "-_")
     kinds = {host.tree.read(f"{folder}/{hook}").kind for folder in names.HOOKS}
     if kinds & {Kind.FILE, Kind.UNREADABLE}:
         return State.PENDING
-    return State.TEMPLATED if group in names.TEMPLATE_GROUPS else State.NO_HOOK
+    if group not in names.TEMPLATE_GROUPS:
+        return State.NO_HOOK
+    inputs = _inputs(item)
+    is_awaited = inputs.get("deploy_signal_transport") not in (None, "NO_SIGNAL")
+    is_signalled = "deploy_signal_id" in inputs and any(host.tree.read(path).exists for path in names.SIGNALLERS)
+    return State.NEVER_SIGNALLED if is_awaited and not is_signalled else State.TEMPLATED

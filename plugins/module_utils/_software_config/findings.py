@@ -13,7 +13,7 @@ from .deployments import Deployment, State
 from .documents import sets_deployments
 from .host import Host
 from .preflight import MOVED_DIRECTORY_REMEDY, describe_difference
-from .tree import Entry, Kind
+from .tree import Kind, PathState
 
 ERROR, WARNING = "error", "warning"
 _ROLE = "Run the role kindred.cluster.software_config"
@@ -47,6 +47,11 @@ CATALOG = {
     "credentials_exposed": (WARNING, f"{_ROLE}, or chmod the file to 0600."),
     "nothing_collected": (WARNING, "Check that the agent runs and that it reaches Heat; its log tells."),
     "hook_missing": (ERROR, f"Install the hook in {names.HOOKS[0]}, then run os-collect-config --force."),
+    "signal_missing": (
+        ERROR,
+        "Give its config a group that has a hook, such as script. If it is only data for templates, give the "
+        "deployment signal_transport: NO_SIGNAL.",
+    ),
     "deployment_unfinished": (WARNING, f"If the hook no longer runs, update the deployment in Heat. {_KEEP_MARK}"),
     "deployment_failed": (ERROR, f"Read ID.notify.json beside the mark, then update the stack. {_KEEP_MARK}"),
 }
@@ -77,7 +82,7 @@ def diagnose(host: Host, merged: dict[str, Any], deployments: list[Deployment]) 
     return sorted(dict.fromkeys(found), key=lambda finding: CATALOG[finding.code][0] != ERROR)
 
 
-def _about(code: str, entry: Entry, predicate: str) -> Finding:
+def _about(code: str, entry: PathState, predicate: str) -> Finding:
     return Finding(code, entry.path, f"{entry.path} {predicate}.")
 
 
@@ -99,7 +104,7 @@ def _local_directory(host: Host) -> Iterator[Finding]:
         yield _about("local_collector_off", host.config, "does not name the collector 'local', so local data is unused")
 
 
-def _local_file(host: Host, entry: Entry) -> Iterator[Finding]:
+def _local_file(host: Host, entry: PathState) -> Iterator[Finding]:
     if entry.kind is Kind.DANGLING:
         yield _about("local_data_dangling_symlink", entry, f"{entry.problem}, so the agent crashes")
     elif entry.kind is not Kind.FILE:
@@ -194,10 +199,17 @@ def _deployments(deployments: list[Deployment]) -> Iterator[Finding]:
         if deployment.state is State.NO_HOOK:
             message = f"{subject} has no hook for its group {deployment.group}, so Heat never hears back."
             yield Finding("hook_missing", path, message)
+        elif deployment.state is State.NEVER_SIGNALLED:
+            message = (
+                f"{subject} is of the group {deployment.group}, which no hook runs, yet Heat waits for its signal."
+            )
+            yield Finding("signal_missing", path, message)
         elif deployment.state is State.STARTED:
             message = f"{subject} is marked but has no result: its hook still runs, or was cut off and is not retried."
             yield Finding("deployment_unfinished", path, message)
         elif deployment.state is State.FAILED:
-            yield Finding("deployment_failed", path, f"{subject} ended with status {deployment.status_code}.")
+            errors = ", ".join(deployment.error_outputs)
+            how = f"wrote the error output {errors}" if errors else f"ended with status {deployment.status_code}"
+            yield Finding("deployment_failed", path, f"{subject} {how}.")
         elif deployment.state is State.UNKNOWN:
             yield Finding("unreadable", path, f"{path} cannot be read.")

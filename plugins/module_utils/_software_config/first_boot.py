@@ -8,8 +8,8 @@ import posixpath
 from collections.abc import Callable
 from typing import Any
 
-from . import names
-from .documents import serialize
+from . import agent_config, names
+from .documents import merge, serialize
 from .errors import Refusal
 from .schema import checked, plain
 
@@ -25,7 +25,11 @@ def first_boot_files(
     wanted = checked(init_data, local_data, allow_shadowing)
     documents = {} if wanted.init_data is None else dict.fromkeys(names.BOOT_DATA, wanted.init_data)
     documents.update({f"{names.LOCAL_DATA}/{name}": document for name, document in wanted.local_files.items()})
-    ours = [make_entry(path, base64.b64encode(serialize(data)).decode()) for path, data in documents.items()]
+    contents = {path: serialize(document) for path, document in documents.items()}
+    options = agent_config.options_from(merge(documents.values()))
+    if wanted.init_data and agent_config.names_a_source(options):
+        contents[names.CONFIG] = agent_config.render(options)
+    ours = [make_entry(path, base64.b64encode(content).decode()) for path, content in contents.items()]
     return _joined([] if existing is None else plain(existing, "existing"), ours)
 
 
@@ -40,6 +44,6 @@ def _joined(existing: Any, ours: list[FileEntry]) -> list[FileEntry]:
     if f"{names.LOCAL_DATA}/{names.BOOT_DATA_NAME}" in taken:
         raise Refusal("existing puts boot data inside local-data, which erases deployments. Give that as init_data.")
     for entry in ours:
-        if taken.get(entry["path"], entry) != entry:
+        if taken.get(entry["path"], entry) != entry and entry["path"] != names.CONFIG:
             raise Refusal(f"existing already has another entry for {entry['path']}. Leave one of the two out.")
     return [*existing, *(entry for entry in ours if entry["path"] not in taken)]

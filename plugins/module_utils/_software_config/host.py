@@ -10,7 +10,7 @@ from typing import Any
 from . import names
 from .agent_config import parse_options
 from .documents import canonical, has_boot_data_shape, holds_credentials, sets_deployments
-from .tree import Entry, Kind, Tree
+from .tree import Kind, PathState, Tree
 
 _MOVES_LOCAL_DATA = re.compile(rb"^\s*Exec.*\bmv\b.*os-collect-config/local-data\b.*cfn-init-data", re.M)
 
@@ -34,7 +34,7 @@ class Host:
         return self.options.get(("default", "collectors"), list(names.COLLECTORS))
 
     @property
-    def sources(self) -> list[Entry]:
+    def sources(self) -> list[PathState]:
         """What os-apply-config merges, lowest first."""
         return [self.last_metadata, *self.boot_data, *self.listed]
 
@@ -45,7 +45,7 @@ class Host:
     def cache_path(self, name: str) -> str:
         return f"{self.cache}/{name}.json"
 
-    def is_boot_data(self, entry: Entry, given: Any = None) -> bool:
+    def is_boot_data(self, entry: PathState, given: Any = None) -> bool:
         """Whether a file inside local-data is a copy of the boot data. `given` stands in for the host's own."""
         if entry.name == names.BOOT_DATA_NAME or has_boot_data_shape(entry.document):
             return True
@@ -63,7 +63,7 @@ class Host:
             if "name" in deployment and deployment.get("group", "Heat::Ungrouped") in names.TEMPLATE_GROUPS
         }
 
-    def stale_sources(self) -> list[Entry]:
+    def stale_sources(self) -> list[PathState]:
         """Cached copies that are still merged though the local file behind them is gone."""
         folders = [self.tree.read(self.tree.inside(path)) for path in self.options.get(("local", "path"), [])]
         live = {*names.RESERVED_NAMES, *self.deployment_names()}
@@ -76,7 +76,7 @@ class Host:
             and cached_name(entry) not in live
         ]
 
-    def exposed_files(self) -> list[Entry]:
+    def exposed_files(self) -> list[PathState]:
         """Files with credentials that others than their owner may use."""
         local = [entry for entry in self.local_files if holds_credentials(entry.document)]
         candidates = (self.config, self.last_metadata, *self.boot_data, *local)
@@ -90,11 +90,11 @@ class Host:
                 return path
         return None
 
-    def _collected_from(self, folder: Entry) -> list[Entry]:
+    def _collected_from(self, folder: PathState) -> list[PathState]:
         entries = (self.tree.read(f"{folder.path}/{name}") for name in folder.children if not name.startswith("."))
         return [entry for entry in entries if entry.kind not in (Kind.DIRECTORY, Kind.MISSING)]
 
-    def _source_list(self) -> Entry:
+    def _source_list(self) -> PathState:
         current = self.tree.read(self.cache_path(names.SOURCE_LIST_NAME))
         if current.exists and current.document != []:
             return current
@@ -102,7 +102,7 @@ class Host:
         return old if old.kind is Kind.FILE else current
 
 
-def cached_name(entry: Entry) -> str:
+def cached_name(entry: PathState) -> str:
     return posixpath.splitext(entry.name)[0]
 
 

@@ -11,7 +11,7 @@ from .deployments import read_deployments
 from .documents import dotted, has_key, leaves, merge, sets_deployments
 from .findings import diagnose
 from .host import Host, cached_name
-from .tree import Entry, Kind, Tree
+from .tree import Kind, PathState, Tree
 
 
 def run(root: str, show_values: bool = False) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def _sources(host: Host) -> list[dict[str, Any]]:
     return described
 
 
-def _state(entry: Entry) -> str:
+def _state(entry: PathState) -> str:
     if entry.kind in (Kind.MISSING, Kind.DANGLING):
         return "missing"
     if entry.kind is Kind.UNREADABLE:
@@ -53,7 +53,7 @@ def _state(entry: Entry) -> str:
     return "merged" if isinstance(entry.document, dict) else "ignored"
 
 
-def _winners(sources: list[Entry], merged: dict[str, Any], show_values: bool) -> list[dict[str, Any]]:
+def _winners(sources: list[PathState], merged: dict[str, Any], show_values: bool) -> list[dict[str, Any]]:
     """A key that survives the merge has its value from the last source that names it."""
     winners = []
     for keys, value in sorted(leaves(merged), key=lambda leaf: leaf[0]):

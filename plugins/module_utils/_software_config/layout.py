@@ -12,7 +12,7 @@ from typing import Any
 
 from .errors import Refusal
 from .plan import make_plan
-from .steps import Action, Step, carry_out
+from .steps import Step, StepKind, carry_out
 from .tree import Tree
 from .wanted import Wanted
 
@@ -71,7 +71,7 @@ def _repair(tree: Tree, wanted: Wanted, backup_dir: str, check_mode: bool, repai
         if rounds > _MOST_ROUNDS:
             raise Refusal(f"{plan.steps[-1].path} does not stay as it was left. Stop whatever changes it.")
         for step in plan.steps:
-            if step.action is not Action.BACK_UP:  # Those come first, so all are made by now.
+            if step.action is not StepKind.BACK_UP:  # Those come first, so all are made by now.
                 repair.backups = {**plan.backups, **repair.backups}
             try:
                 carry_out(tree, step)

@@ -18,6 +18,11 @@ DEPLOYED = ("/var/lib/heat-config/deployed", "/var/run/heat-config/deployed")
 HOOKS = ("/usr/libexec/heat-config/hooks", "/var/lib/heat-config/hooks")
 # The first is the agent's usual command. It runs the second, which runs each hook and then signals Heat.
 HOOK_RUNNERS = ("os-refresh-config", "55-heat-config")
+# TripleO's images signal deployments that have no hook, if they come with a URL to signal.
+SIGNALLERS = tuple(
+    f"{folder}/post-configure.d/99-refresh-completed"
+    for folder in ("/usr/libexec/os-refresh-config", "/opt/stack/os-config-refresh")
+)
 UNITS = "/etc/systemd/system"
 AGENT_FOLDERS = (
     CACHE,

@@ -1,52 +1,53 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """From a host and a wish to the list of steps. Reads, and never writes.
 
-The order makes a run safe to stop anywhere: backups, the boot data, local data, the cache, and only then the files
+The order makes a run safe to stop anywhere: backups, the boot data, the config, local data, the cache, and only then the files
 whose presence tells the next run that there is work left.
 """
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import names
+from . import agent_config, names
 from .backups import checked_folder, plan_backups
-from .documents import canonical, key_changes, serialize
+from .documents import canonical, key_changes, merge, serialize
 from .errors import Refusal
 from .host import Host, cached_name
 from .preflight import Survey, objections
-from .steps import PRIVATE_DIRECTORY, Action, Step, is_permitted
-from .tree import Entry, Kind, Tree
+from .steps import PRIVATE_DIRECTORY, Step, StepKind, is_permitted
+from .tree import Kind, PathState, Tree
 from .wanted import Wanted
 
 
 @dataclass
-class Plan:
+class RepairPlan:
     steps: list[Step] = field(default_factory=list)
     backups: dict[str, str] = field(default_factory=dict)
     init_data_source: str | None = None
     warnings: list[str] = field(default_factory=list)
 
 
-def make_plan(tree: Tree, wanted: Wanted, backup_dir: str) -> Plan:
+def make_plan(tree: Tree, wanted: Wanted, backup_dir: str) -> RepairPlan:
     host = Host(tree)
     backup_dir = checked_folder(tree, backup_dir, host.cache)
     survey = Survey(host, wanted)
     _refuse(objections(survey))
 
-    source, boot_steps = _boot_data(survey)
+    source, boot_data, boot_steps = _boot_data(survey)
     early, last = _local_data(survey)
-    steps = [*boot_steps, *early, *_cache(survey), *last]
+    steps = [*boot_steps, *_config(survey, boot_data), *early, *_cache(survey), *last]
     steps[:0] = _privacy(survey, {step.path for step in steps})
     _refuse([obstacle for step in steps if (obstacle := tree.obstacle(step.path))])
 
-    overwritten = (tree.read(step.path) for step in steps if step.action is not Action.RESTRICT)
+    overwritten = (tree.read(step.path) for step in steps if step.action is not StepKind.RESTRICT)
     saving, backups = plan_backups(tree, backup_dir, [entry for entry in overwritten if entry.exists])
     steps[:0] = saving
     forbidden = [step.path for step in steps if not is_permitted(tree, step)]
     _refuse([f"{path} cannot be changed. Use become, and a file system that is writable." for path in forbidden[:1]])
-    return Plan(steps, backups, source, _warnings(survey, source))
+    return RepairPlan(steps, backups, source, _warnings(survey, source))
 
 
 def _refuse(causes: list[str]) -> None:
@@ -54,7 +55,7 @@ def _refuse(causes: list[str]) -> None:
         raise Refusal(" ".join(dict.fromkeys(causes)))
 
 
-def _boot_data(survey: Survey) -> tuple[str | None, list[Step]]:
+def _boot_data(survey: Survey) -> tuple[str | None, Any, list[Step]]:
     given = survey.wanted.init_data
     if given is not None:
         source, document, content = "init_data", given, serialize(given)
@@ -62,9 +63,24 @@ def _boot_data(survey: Survey) -> tuple[str | None, list[Step]]:
         chosen = survey.misplaced[0] if survey.misplaced else survey.copies[0]
         source, document, content = chosen.path, chosen.document, chosen.content
     else:
-        return None, []
+        return None, None, []
     outdated = [copy for copy in survey.host.boot_data if not _holds(copy, document)]
-    return source, [_write(copy, document, content, f"the boot data, from {source}") for copy in outdated]
+    return source, document, [_write(copy, document, content, f"the boot data, from {source}") for copy in outdated]
+
+
+def _config(survey: Survey, boot_data: Any) -> list[Step]:
+    """Only the agent's first config file. os-apply-config keeps it up from then on, and keeps its mode."""
+    host = survey.host
+    if agent_config.names_a_source(host.options):
+        return []
+    local = {**{entry.name: entry.document for entry in survey.unmanaged}, **survey.wanted.local_files}
+    options = agent_config.options_from(merge([boot_data, *(local[name] for name in sorted(local, key=os.fsencode))]))
+    if agent_config.names_a_source(options):
+        diff = tuple(f"+ [{section}] {name}" for section, name in options)
+        content = agent_config.render({**host.options, **options})
+        return [Step(StepKind.WRITE, names.CONFIG, "tells the agent what to poll", content, diff=diff)]
+    reason = "os-apply-config would create it readable by all, with the credentials in it"
+    return [] if host.config.exists else [Step(StepKind.WRITE, names.CONFIG, reason)]
 
 
 def _local_data(survey: Survey) -> tuple[list[Step], list[Step]]:
@@ -75,7 +91,7 @@ def _local_data(survey: Survey) -> tuple[list[Step], list[Step]]:
     early, last = [], []
     if survey.directory_is_distrusted:
         reason = "the agent ignores a directory that is world-writable or another user's"
-        early.append(Step(Action.RESTRICT, folder.path, reason, mode=PRIVATE_DIRECTORY))
+        early.append(Step(StepKind.RESTRICT, folder.path, reason, mode=PRIVATE_DIRECTORY))
     misplaced = {entry.path for entry in survey.misplaced}
     writes = {}
     for name, document in documents.items():
@@ -88,11 +104,11 @@ def _local_data(survey: Survey) -> tuple[list[Step], list[Step]]:
     return early, last
 
 
-def _new_directory(folder: Entry, documents: dict[str, dict[str, Any]]) -> Step:
+def _new_directory(folder: PathState, documents: dict[str, dict[str, Any]]) -> Step:
     files = {name: serialize(document) for name, document in documents.items()}
     diff = key_changes(folder.document, None)
     diff += [f"+ {name}: {line[2:]}" for name, document in documents.items() for line in key_changes(None, document)]
-    action = Action.REPLACE_WITH_DIRECTORY if folder.exists else Action.CREATE_DIRECTORY
+    action = StepKind.REPLACE_WITH_DIRECTORY if folder.exists else StepKind.CREATE_DIRECTORY
     reason = "local-data must be a directory" + (f"; it gets {', '.join(files)}" if files else "")
     return Step(action, folder.path, reason, files=files, diff=tuple(diff))
 
@@ -109,7 +125,7 @@ def _cache(survey: Survey) -> list[Step]:
         # The merged copy goes after its siblings: while it is there, the next run knows what is stale.
         for ending in (".last", ".orig", ""):
             reasons[host.cache_path(name) + ending] = "a cached copy of local data that is gone"
-    return [Step(Action.REMOVE, path, reason) for path, reason in reasons.items() if host.tree.read(path).exists]
+    return [Step(StepKind.REMOVE, path, reason) for path, reason in reasons.items() if host.tree.read(path).exists]
 
 
 def _privacy(survey: Survey, replaced: set[str]) -> list[Step]:
@@ -117,7 +133,7 @@ def _privacy(survey: Survey, replaced: set[str]) -> list[Step]:
     managed = [entry for entry in host.local_files if entry.name in survey.wanted.local_files and not entry.is_private]
     modes = {entry.path: entry.mode for entry in (*host.exposed_files(), *managed)}
     return [
-        Step(Action.RESTRICT, path, "it may hold credentials", diff=(f"~ (mode {mode:04o} becomes 0600)",))
+        Step(StepKind.RESTRICT, path, "it may hold credentials", diff=(f"~ (mode {mode:04o} becomes 0600)",))
         for path, mode in modes.items()
         if path not in replaced
     ]
@@ -137,13 +153,13 @@ def _warnings(survey: Survey, source: str | None) -> list[str]:
     return warnings
 
 
-def _holds(entry: Entry, document: Any) -> bool:
+def _holds(entry: PathState, document: Any) -> bool:
     return entry.exists and canonical(entry.document) == canonical(document)
 
 
-def _write(entry: Entry, document: Any, content: bytes, reason: str) -> Step:
-    return Step(Action.WRITE, entry.path, reason, content, diff=tuple(key_changes(entry.document, document)))
+def _write(entry: PathState, document: Any, content: bytes, reason: str) -> Step:
+    return Step(StepKind.WRITE, entry.path, reason, content, diff=tuple(key_changes(entry.document, document)))
 
 
-def _remove(entry: Entry, reason: str) -> Step:
-    return Step(Action.REMOVE, entry.path, reason, diff=tuple(key_changes(entry.document, None)))
+def _remove(entry: PathState, reason: str) -> Step:
+    return Step(StepKind.REMOVE, entry.path, reason, diff=tuple(key_changes(entry.document, None)))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from . import names
 from .documents import canonical, key_changes, sets_deployments
 from .host import Host
-from .tree import Entry, Kind
+from .tree import Kind, PathState
 from .wanted import Wanted, shadowing_message
 
 MOVED_DIRECTORY_REMEDY = (
@@ -35,7 +35,7 @@ class Survey:
         folder = self.host.local_data
         return folder.kind is Kind.DIRECTORY and (folder.is_world_writable or folder.owner != os.geteuid())
 
-    def _is_misplaced(self, entry: Entry) -> bool:
+    def _is_misplaced(self, entry: PathState) -> bool:
         if sets_deployments(self.wanted.local_data.get(entry.name)):  # The operator shadows on purpose.
             return False
         has_boot_data = self.wanted.init_data is not None or any(copy.exists for copy in self.host.boot_data)
@@ -96,7 +96,7 @@ def _boot_data(survey: Survey) -> Iterator[str]:
         )
 
 
-def describe_difference(first: Entry, second: Entry) -> str | None:
+def describe_difference(first: PathState, second: PathState) -> str | None:
     keys = [line[2:] for line in key_changes(first.document, second.document)]
     if not keys:
         return None

@@ -19,7 +19,7 @@ PRIVATE_DIRECTORY = 0o700
 _STAGED = ".kindred-staged"
 
 
-class Action(Enum):
+class StepKind(Enum):
     BACK_UP = "back_up"
     WRITE = "write"
     RESTRICT = "restrict"
@@ -30,7 +30,7 @@ class Action(Enum):
 
 @dataclass(frozen=True, repr=False)
 class Step:
-    action: Action
+    action: StepKind
     path: str
     reason: str
     content: bytes = b""
@@ -44,14 +44,14 @@ class Step:
 
 def _place(tree: Tree, step: Step) -> str:
     """Only a change of mode follows a link at the path's end: local-data may be one."""
-    if step.action is Action.RESTRICT:
+    if step.action is StepKind.RESTRICT:
         return tree.reached(step.path)
     return os.path.join(tree.reached(posixpath.dirname(step.path)), posixpath.basename(step.path))
 
 
 def is_permitted(tree: Tree, step: Step) -> bool:
     real = _place(tree, step)
-    if step.action is Action.RESTRICT:
+    if step.action is StepKind.RESTRICT:
         return os.geteuid() in (0, os.stat(real).st_uid) and not os.statvfs(real).f_flag & os.ST_RDONLY
     folder = os.path.dirname(real)
     while not os.path.isdir(folder):
@@ -61,15 +61,15 @@ def is_permitted(tree: Tree, step: Step) -> bool:
 
 def carry_out(tree: Tree, step: Step) -> None:
     real = _place(tree, step)
-    if step.action is Action.REMOVE:
+    if step.action is StepKind.REMOVE:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(real)
-    elif step.action is Action.RESTRICT:
+    elif step.action is StepKind.RESTRICT:
         if os.path.isdir(real):
             os.chown(real, os.geteuid(), -1)
         os.chmod(real, step.mode)
     else:
-        _make_folders(tree, posixpath.dirname(step.path), is_private=step.action is Action.BACK_UP)
+        _make_folders(tree, posixpath.dirname(step.path), is_private=step.action is StepKind.BACK_UP)
         _put_in_place(real, step)
     sync_folder(os.path.dirname(real))
 
@@ -77,7 +77,7 @@ def carry_out(tree: Tree, step: Step) -> None:
 def _put_in_place(real: str, step: Step) -> None:
     staged = os.path.join(os.path.dirname(real), _STAGED)
     _discard(staged)
-    if step.action in (Action.BACK_UP, Action.WRITE):
+    if step.action in (StepKind.BACK_UP, StepKind.WRITE):
         with replacing(real, draft=staged) as file:
             file.write(step.content)
         return
@@ -86,7 +86,7 @@ def _put_in_place(real: str, step: Step) -> None:
         for name, content in step.files.items():
             with replacing(os.path.join(staged, name)) as file:
                 file.write(content)
-        if step.action is Action.REPLACE_WITH_DIRECTORY:  # rename() does not put a directory over a file.
+        if step.action is StepKind.REPLACE_WITH_DIRECTORY:  # rename() does not put a directory over a file.
             os.unlink(real)
         os.rename(staged, real)
     finally:

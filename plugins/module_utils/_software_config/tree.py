@@ -31,7 +31,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, repr=False)
-class Entry:
+class PathState:
     path: str
     kind: Kind
     mode: int = 0
@@ -124,16 +124,16 @@ class Tree:
                 walk.end = "/"
         return walk
 
-    def read(self, path: str) -> Entry:
+    def read(self, path: str) -> PathState:
         folder, target = self.resolve(posixpath.dirname(path)), self.resolve(path)
         is_link = folder is not None and os.path.islink(self.real(posixpath.join(folder, posixpath.basename(path))))
-        absent = Entry(path, Kind.DANGLING if is_link else Kind.MISSING, is_link=is_link)
+        absent = PathState(path, Kind.DANGLING if is_link else Kind.MISSING, is_link=is_link)
         try:
             return absent if target is None else _read(path, self.real(target), is_link)
         except (FileNotFoundError, NotADirectoryError):
             return absent
         except OSError:
-            return Entry(path, Kind.UNREADABLE, is_link=is_link)
+            return PathState(path, Kind.UNREADABLE, is_link=is_link)
 
     def obstacle(self, path: str) -> str | None:
         """What stands in the way of changing `path`, with the remedy."""
@@ -174,16 +174,16 @@ def _only_root_can_change(real: str) -> bool:
     return status.st_uid in (0, os.geteuid()) and not is_shared
 
 
-def _read(path: str, real: str, is_link: bool) -> Entry:
+def _read(path: str, real: str, is_link: bool) -> PathState:
     status = os.stat(real)
     facts = (stat.S_IMODE(status.st_mode), status.st_uid, is_link)
     if stat.S_ISDIR(status.st_mode):
-        return Entry(path, Kind.DIRECTORY, *facts, children=tuple(sorted(os.listdir(real), key=os.fsencode)))
+        return PathState(path, Kind.DIRECTORY, *facts, children=tuple(sorted(os.listdir(real), key=os.fsencode)))
     if not stat.S_ISREG(status.st_mode):  # Opening a pipe would never return.
-        return Entry(path, Kind.SPECIAL, *facts)
+        return PathState(path, Kind.SPECIAL, *facts)
     with open(real, "rb") as file:
         content = file.read()
     try:
-        return Entry(path, Kind.FILE, *facts, content=content, document=parse(content))
+        return PathState(path, Kind.FILE, *facts, content=content, document=parse(content))
     except InvalidJson as error:
-        return Entry(path, Kind.FILE, *facts, content=content, json_error=str(error))
+        return PathState(path, Kind.FILE, *facts, content=content, json_error=str(error))

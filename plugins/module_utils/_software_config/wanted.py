@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from . import names
-from .documents import parse, sets_deployments
+from . import agent_config, names
+from .documents import merge, parse, sets_deployments
 from .errors import InvalidJson, Refusal
 
 # The agent adds ".json.last" to a name, and a file name has at most 255 bytes.
@@ -42,7 +42,23 @@ def read_wanted(init_data: Any, local_data: Any, allow_shadowing: bool) -> Wante
     boot_data = _document("init_data", init_data)
     if boot_data == {}:
         raise Refusal("init_data is an empty mapping. Leave it out to keep the boot data that the host has.")
-    return Wanted(boot_data, files, allow_shadowing)
+    if boot_data and names.AGENT_KEY not in boot_data and {"collectors", *names.TRANSPORTS}.intersection(boot_data):
+        boot_data = {names.DEPLOYMENTS: [], names.AGENT_KEY: boot_data}  # A server's attribute os_collect_config.
+    wanted = Wanted(boot_data, files, allow_shadowing)
+    if boot_data and not _configures(merge([boot_data, *wanted.local_files.values()])):
+        raise Refusal(
+            "init_data does not tell the agent where to get its deployments. Give the server's metadata or its "
+            "attribute os_collect_config, with the collectors and the settings of the one that polls Heat."
+        )
+    return wanted
+
+
+def _configures(document: dict[str, Any]) -> bool:
+    options = agent_config.options_from(document)
+    named = set(options.get(("default", "collectors"), ())).intersection(names.TRANSPORTS)
+    if named and not named & agent_config.transports(options):
+        return False
+    return agent_config.names_a_source(options) or bool(document.get(names.DEPLOYMENTS))
 
 
 def shadowing_message(subject: str) -> str:

@@ -30,8 +30,8 @@ def _wait_for_hooks(task: HostTask, root: str, timeout: float) -> Json:
     elif activity.running and not task.check_mode:
         task.warn(
             printable(
-                f"After {limit:g} s, {activity} has not ended. A restart of the agent kills it: the deployment is "
-                "not run again, and Heat waits for it until the stack times out. A longer hook_timeout avoids that."
+                f"After {limit:g} s, {activity} has not ended. Do not restart the agent: the deployment would be "
+                "killed and never run again. The agent reads changed local data at its next poll."
             )
         )
     return asdict(activity)

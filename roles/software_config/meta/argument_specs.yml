@@ -13,7 +13,8 @@ argument_specs:
         type: path
         default: /
       software_config_init_data:
-        description: The boot data, as a mapping or as JSON text. Without it, the host's own copy is used.
+        description: The boot data or a server's attribute C(os_collect_config), as a mapping or as JSON text.
+          Without it, the host's own copy is used.
         type: raw
       software_config_local_data:
         description:
@@ -30,13 +31,13 @@ argument_specs:
         type: str
         default: /var/backups/kindred-software-config
       software_config_service:
-        description: A service of the managed host to restart after a change. Empty for none.
+        description: The agent's service on the managed host, which is started, and restarted after a change. Empty for none.
         type: str
         default: ""
       software_config_hook_timeout:
         description:
           - How many seconds to wait for a running deployment before the restart, which would kill its hook.
-          - After that the role warns and restarts the service.
+          - After that the role warns and leaves the service running. It reads the change at its next poll.
         type: float
         default: 600
         version_added: 0.2.0

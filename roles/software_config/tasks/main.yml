@@ -1,5 +1,5 @@
 ---
-# A wrong name would otherwise show only after the change, and the next run would have no reason to restart.
+# A wrong name would otherwise show only after the change.
 - name: Check that the service exists
   ansible.builtin.service:
     name: "{{ software_config_service }}"
@@ -27,12 +27,11 @@
     - software_config_service is truthy
     - software_config_result is changed
 
-# Not a handler: a later failure in the play would drop it.
-- name: Restart the service  # noqa: no-handler
+# Not a handler: a later failure in the play would drop it. An agent that runs a hook reads the change by itself.
+- name: Start the service, or restart it after a change
   ansible.builtin.service:
     name: "{{ software_config_service }}"
-    state: restarted
+    state: "{{ 'restarted' if software_config_result is changed else 'started' }}"
   when:
     - software_config_service is truthy
-    - software_config_result is changed
-    - not _software_config_agents.hook.runs_this_task | default(false)
+    - not _software_config_agents.hook.running | default(false)

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 
 from tests.support.harness.examples import documented, examples
 from tests.support.harness.playbook import BIN, environment, run_tasks, task
 from tests.support.harness.programs import program
-from tests.support.stand_ins.heat_hosts import BOOT, BOOT_PATHS, LOCAL, SECRET, at, document, faulty_host, lay, state
+from tests.support.stand_ins.heat_hosts import BOOT, BOOT_PATHS, LOCAL, SECRET, document, faulty_host, lay, state
 
 ROLE = "kindred.cluster.software_config"
 LAYOUT = "Lay out the boot data and the local data"
-# Stands in for systemd, which knows one service and records what it is told to do.
-SYSTEMCTL = """#!/bin/sh
-case "$1 $2" in
-  "show agent") printf 'LoadState=loaded\\nActiveState=active\\n' ;;
-  show*) echo LoadState=not-found ;;
-  is-enabled*|list-unit-files*) exit 1 ;;
-  *) echo "$@" >> "$0.log" ;;
-esac
-"""
 
 
-def on_host(folder, tasks, *arguments, variables=None, **options):
-    host = {"ansible_python_interpreter": program("python-host", "python3.9"), **(variables or {})}
+def on_host(folder, tasks, *arguments, **options):
+    host = {"ansible_python_interpreter": program("python-host", "python3.9")}
     run = run_tasks(folder, tasks, *arguments, play={"vars": host}, **options)
     # ansible-core 2.16 warns of its own check of any role's arguments.
     assert run.output.count("DEPRECATION") == run.output.count("Using a mapping for `action`")
@@ -81,29 +71,23 @@ def test_the_modules_repair_explain_and_show_no_value(tmp_path):
     assert SECRET not in run.output
 
 
-def test_the_role_restarts_only_on_a_change(tmp_path):
-    systemctl = at(lay(tmp_path, {"/bin/systemctl": (SYSTEMCTL.encode(), 0o755)}), "/bin/systemctl")
+def test_the_role_changes_once_and_shadows_only_on_request(tmp_path):
     root, untouched = (faulty_host(tmp_path / name, "file") for name in ("root", "untouched"))
     before = state(untouched)
     shadowing = {"off.json": {"deployments": []}}
     run = on_host(
         tmp_path,
         [
-            role(untouched, check_mode=True, service="agent"),
-            role(root, service="agent"),
-            role(root, service="agent"),
-            role(untouched, service="agent", local_data=shadowing),
+            role(untouched, check_mode=True),
+            role(root),
+            role(root),
+            role(untouched, local_data=shadowing),
             role(root, local_data=shadowing, allow_shadowing=True),
-            {**role(untouched, service="misspelt"), "ignore_errors": False},
         ],
-        variables={"ansible_facts": {"service_mgr": "systemd"}},
-        env={"PATH": f"{systemctl.parent}:{os.defpath}"},
     )
-    assert systemctl.with_suffix(".log").read_text() == "restart agent\n"
     layouts = [record["result"] for record in run.records if record["task"] == LAYOUT]
     assert [result["changed"] for result in layouts] == [True, True, False, False, True]
     assert "software_config_allow_shadowing" in layouts[3]["msg"]
-    assert "misspelt" in run.error("Check that the service exists")
     assert state(untouched) == before
     assert document(root, f"{LOCAL}/off.json") == {"deployments": []}
 

@@ -1,33 +1,37 @@
-"""The real os-collect-config and os-apply-config on a temporary root, with a loopback stand-in for Heat.
+"""The real os-collect-config and os-apply-config on a temporary root, with a loopback stand-in for Swift.
 
-python -m tests.support.judges.heat_agents FOLDER NAME   # one poll of the root FOLDER/NAME; prints the outcome as JSON
+python -m tests.support.judges.heat_agents lay FOLDER    # a root with each of the two faults
+python -m tests.support.judges.heat_agents poll ROOT     # prints the outcome of one poll as JSON
 """
 
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import http.server
 import json
 import os
-import shlex
+import socket
+import struct
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
 
-from tests.support.harness.programs import BUILD, installed, judge
-from tests.support.stand_ins.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, HOOKS, LOCAL, MARKS, at, faulty_host
+from tests.support.harness.programs import ROOT, WITHOUT_NETWORK, judge
+from tests.support.stand_ins.heat_hosts import BOOT_PATHS, CACHE, FROM_HEAT, LOCAL, at, faulty_host
 
 # The agent's default collectors call a cloud's metadata address, so these are always named.
 COLLECTORS = ("heat_local", "request", "local")
 FALLBACKS = ("/var/cache/heat-cfntools/last_metadata", *BOOT_PATHS)
 # The local collector crashes under C.UTF-8 where en_US.UTF-8 is not installed.
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C"}
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
 
 @contextlib.contextmanager
-def stand_in_heat(metadata=FROM_HEAT):
+def _temp_url(metadata):
     """Serve `metadata` as Heat's POLL_TEMP_URL transport does, and give the URL."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -50,11 +54,17 @@ def stand_in_heat(metadata=FROM_HEAT):
             server.shutdown()
 
 
-def collect(root, url, *arguments):
-    """One poll by os-collect-config. It reads no config file of `root` or of this machine."""
-    assert url.startswith("http://127.0.0.1:")
+def collect(root, *arguments, metadata=FROM_HEAT):
+    """One poll by os-collect-config, in a network namespace of its own. It reads no config file of `root` or this machine."""
+    command = [*WITHOUT_NETWORK, sys.executable, "-m", __spec__.name, "collect", root, json.dumps(metadata), *arguments]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300, check=False)
+
+
+def _collect(root, metadata, *arguments):
+    with socket.socket() as any_socket:
+        fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
     at(root, CACHE).parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, _temp_url(json.loads(metadata)) as url:
         Path(scratch, "agent.conf").touch()
         options = {
             "config-file": f"{scratch}/agent.conf",
@@ -69,29 +79,7 @@ def collect(root, url, *arguments):
         }
         words = [f"--{name}={value}" for name, value in options.items()]
         command = [judge("heat-agents", "os-collect-config"), "--one-time", *words, *arguments, *COLLECTORS]
-        return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=300, check=False)
-
-
-def heat_config_command(root):
-    """A command for the agent: the real heat-config runs the collected deployments with the hooks of `root`.
-
-    It signals through the program /bin/heat-config-notify of `root`, which the test provides.
-    """
-    script = installed(BUILD / "judges/heat-config/heat-config/os-refresh-config/configure.d/55-heat-config")
-    listing = at(root, "/heat-config")
-    variables = {
-        "HEAT_CONFIG_HOOKS": at(root, HOOKS),
-        "HEAT_SHELL_CONFIG": listing,
-        "HEAT_CONFIG_DEPLOYED": at(root, MARKS),
-        "HEAT_CONFIG_DEPLOYED_OLD": at(root, MARKS),
-        "HEAT_CONFIG_NOTIFY": at(root, "/bin/heat-config-notify"),
-    }
-    pick = "import json, sys; json.dump(json.load(open(sys.argv[1]))['deployments'], open(sys.argv[2], 'w'))"
-    commands = [
-        [judge("heat-agents"), "-c", pick, at(root, f"{CACHE}/request.json"), listing],
-        ["env", *(f"{name}={value}" for name, value in variables.items()), judge("heat-agents"), script],
-    ]
-    return " && ".join(shlex.join(map(str, command)) for command in commands)
+        return subprocess.run(command, env=ENVIRONMENT, check=False).returncode
 
 
 def render_all(jobs):
@@ -120,22 +108,16 @@ def deployment_names(rendered):
     return [deployment["name"] for deployment in rendered.get("deployments", [])]
 
 
-@contextlib.contextmanager
-def scenario(folder):
-    """For molecule: the stand-in for Heat, and a root with each of the two faults."""
-    with stand_in_heat() as url:
-        (folder / "url").write_text(url)
-        for fault in ("file", "inside"):
-            faulty_host(folder / fault, fault)
-        yield
+def _lay(folder):
+    for fault in ("file", "inside"):
+        faulty_host(Path(folder, fault), fault)
 
 
-def _poll(folder, name):
-    done = collect(folder / name, (folder / "url").read_text())
-    rendered = render(folder / name)
+def _poll(root):
+    done, rendered = collect(root), render(root)
     outcome = {"rc": done.returncode, "log": done.stdout + done.stderr, "deployments": deployment_names(rendered)}
     print(json.dumps({**outcome, "site": rendered.get("site")}))
 
 
 if __name__ == "__main__":
-    _poll(Path(sys.argv[1]), sys.argv[2])
+    sys.exit({"collect": _collect, "lay": _lay, "poll": _poll}[sys.argv[1]](*sys.argv[2:]))

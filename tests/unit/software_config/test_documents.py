@@ -111,8 +111,8 @@ def test_bad_documents_are_refused_without_their_values(init_data, local_data, c
 
 def test_documents_as_users_bring_them():
     nulled = {"os-collect-config": {"cfn": {"metadata_url": None}, "heat": None, "polling_interval": "10"}}
-    wanted = checked('\ufeff{"a": 1}\r\n', {10: {"since": datetime.date(2024, 1, 2)}, "b": nulled}, False)
-    assert wanted.init_data == {"a": 1}
+    wanted = checked(f"\ufeff{json.dumps(BOOT)}\r\n", {10: {"since": datetime.date(2024, 1, 2)}, "b": nulled}, False)
+    assert wanted.init_data == BOOT
     assert wanted.local_data == {"10": {"since": "2024-01-02"}, "b": nulled}
 
 
@@ -120,7 +120,7 @@ def test_first_boot_files_are_those_that_the_module_writes(tmp_path):
     local_data = {"site.json": {"motd": "caf\u00e9 100% {{ x }}"}, "gone": None}
     layout.run(str(tmp_path), checked(BOOT, local_data, False), BACKUPS)
     written = {path: file for path, file in state(tmp_path).items() if file[1] is not None}
-    assert len(written) == 3
+    assert len(written) == 4
     assert written == {
         entry["path"]: (entry["mode"], base64.b64decode(entry["contents"]["source"].removeprefix("data:;base64,")))
         for entry in software_config_ignition(local_data, init_data=BOOT)

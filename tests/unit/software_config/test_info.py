@@ -3,13 +3,13 @@ from __future__ import annotations
 import builtins
 import json
 import os
-import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import findings, info
-from tests.support.harness.programs import ROOT
+from ansible_collections.kindred.cluster.plugins.modules import software_config_info
 from tests.support.stand_ins.heat_hosts import (
     BOOT,
     BOOT_PATHS,
@@ -46,8 +46,21 @@ def codes(report):
     return [finding["code"] for finding in report["findings"]]
 
 
+def awaited(group, transport, **more):
+    inputs = [{"name": name, "value": value} for name, value in {"deploy_signal_transport": transport, **more}.items()]
+    return cached(request={**BOOT, "deployments": [{**WEB, "group": group, "inputs": inputs}]})
+
+
+PROBLEM = {f"{MARKS}/d1.json": {**WEB, "outputs": [{"name": "problem", "error_output": True}, {"name": "log"}]}}
+TRIPLEO = {"/usr/libexec/os-refresh-config/post-configure.d/99-refresh-completed": b""}
 CASES = [
     ({}, []),
+    (awaited("Heat::Ungrouped", "HEAT_SIGNAL"), ["signal_missing"]),
+    (awaited("os-apply-config", "CFN_SIGNAL", deploy_signal_id="url"), ["signal_missing"]),
+    (awaited("os-apply-config", "NO_SIGNAL"), []),
+    ({**awaited("os-apply-config", "CFN_SIGNAL", deploy_signal_id="url"), **TRIPLEO}, []),
+    ({**PROBLEM, f"{MARKS}/d1.notify.json": {"deploy_status_code": 0, "problem": SECRET}}, ["deployment_failed"]),
+    ({**PROBLEM, f"{MARKS}/d1.notify.json": {"deploy_status_code": 0, "log": SECRET}}, []),
     ({LOCAL: BOOT}, ["local_data_is_file"]),
     ({f"{LOCAL}/x": BOOT, **cached(request=FROM_HEAT, x=BOOT)}, ["boot_data_in_local_data"]),
     ({f"{LOCAL}/x": {"deployments": None}}, ["deployments_shadowed"]),
@@ -123,9 +136,8 @@ def test_files_that_cannot_be_read(tmp_path, monkeypatch):
 
 def test_every_finding_is_tested_and_documented():
     tested = {code for changes, expected in CASES for code in expected} | {"unreadable", "local_data_wrong_owner"}
-    rows = re.findall(r"^\| `(\w+)` \| (error|warning) \|", (ROOT / "docs/software-config.md").read_text(), re.M)
-    assert tested == set(findings.CATALOG)
-    assert dict(rows) == {code: severity for code, (severity, remedy) in findings.CATALOG.items()}
+    documented = yaml.safe_load(software_config_info.RETURN)["findings"]["contains"]["code"]["choices"]
+    assert tested == set(findings.CATALOG) == set(documented)
 
 
 def sent(**fields):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config import layout
+from ansible_collections.kindred.cluster.plugins.module_utils._software_config.errors import Refusal
 from ansible_collections.kindred.cluster.plugins.module_utils._software_config.wanted import read_wanted
 from tests.support.stand_ins.heat_hosts import (
     BACKUPS,
@@ -145,7 +146,7 @@ def test_backups_come_first_and_the_misplaced_file_goes_last(tmp_path, name, pat
 REFUSALS = {
     "copies disagree": ({FIRST: BOOT, LOCAL: OTHER}, {}, f"{FIRST} and {LOCAL} disagree at password"),
     "true is not 1": ({FIRST: {"a": 1}, SECOND: {"a": True}}, {}, "disagree at a"),
-    "a third version": ({FIRST: BOOT, SECOND: OTHER}, {"init_data": {"a": 1}}, "disagree at password"),
+    "a third version": ({FIRST: BOOT, SECOND: OTHER}, {"init_data": {**BOOT, "a": 1}}, "disagree at password"),
     "bad JSON": ({LOCAL: f'{{"a": {SECRET}}}'.encode()}, {}, f"{LOCAL} is not valid JSON (line 1, column 7"),
     "bad JSON despite init_data": ({FIRST: b"{"}, {"init_data": BOOT}, f"{FIRST} is not valid JSON"),
     "empty": ({FIRST: b"", LOCAL: BOOT}, {}, f"{FIRST} is empty"),
@@ -259,7 +260,7 @@ def test_a_healthy_host_is_left_alone(tmp_path):
     files = {
         FIRST: json.dumps(dict(reversed(BOOT.items())), indent=8).encode(),
         SECOND: BOOT,
-        CONFIG: b"[local]\npath = /srv/more\n",
+        CONFIG: b"[request]\nmetadata_url = theirs\n[local]\npath = /srv/more\n",
         "/srv/more/extra": {},
         f"{LOCAL}/theirs": ({"rack": 4}, 0o644),
         f"{LOCAL}/linked": Path("/srv/more/extra"),
@@ -284,7 +285,7 @@ def test_the_cache_is_found_where_the_config_puts_it(tmp_path):
 def test_files_with_credentials_end_up_private(tmp_path):
     files = {
         **dict.fromkeys(BOOT_PATHS, (BOOT, 0o644)),
-        CONFIG: (b"[DEFAULT]\n", 0o644),
+        CONFIG: (b"[DEFAULT]\ncollectors = local\n", 0o644),
         "/var/cache/heat-cfntools/last_metadata": (BOOT, 0o640),
         f"{LOCAL}/db": ({"users": [{"db_password": SECRET}]}, 0o644),
         f"{LOCAL}/site.json": ({"site": 1}, 0o666),
@@ -363,3 +364,42 @@ def test_a_backup_folder_of_version_1_is_added_to(tmp_path):
     outcome = repaired(lay(tmp_path, {**sample, LOCAL: BOOT}))
     assert outcome.backups == {LOCAL: f"{BACKUPS}/var/lib/os-collect-config/local-data.2"}
     assert {path: at(tmp_path, path).read_bytes() for path in sample} == sample
+
+
+@pytest.mark.parametrize("files", [{}, {CONFIG: (b"[DEFAULT]\n# As packaged.\ncommand = mine\n", 0o644)}])
+def test_a_new_server_gets_a_private_config_from_the_attribute_of_a_deployed_server(tmp_path, files):
+    tuning = {"tuning.json": {"os-collect-config": {"polling_interval": 10}}}
+    repaired(lay(tmp_path, files), init_data=BOOT["os-collect-config"], local_data=tuning)
+    assert document(tmp_path, FIRST) == BOOT
+    assert state(tmp_path)[CONFIG] == (
+        0o600,
+        f"[DEFAULT]\ncommand = {'mine' if files else 'os-refresh-config'}\npolling_interval = 10\n"
+        "collectors = request\ncollectors = local\n"
+        f"[request]\nmetadata_url = {BOOT['os-collect-config']['request']['metadata_url']}\n".encode(),
+    )
+    assert repaired(tmp_path, init_data=BOOT).steps == []
+
+
+def test_an_image_gets_an_empty_config_whose_mode_os_apply_config_will_keep(tmp_path):
+    repaired(tmp_path)
+    assert state(tmp_path)[CONFIG] == (0o600, b"")
+
+
+def test_a_line_break_in_the_boot_data_cannot_add_an_option(tmp_path):
+    outcome = run(tmp_path, init_data={"request": {"metadata_url": f"{SECRET}\n[DEFAULT]\ncommand = x"}})
+    assert "os-collect-config.request.metadata_url" in outcome.error
+    assert (SECRET in outcome.error, state(tmp_path)) == (False, {})
+
+
+@pytest.mark.parametrize(
+    "init_data",
+    [
+        {"deployments": []},
+        {"metadata": BOOT},
+        {"os-collect-config": {"heat": {"user_id": None}}},
+        {"collectors": ["heat"]},
+    ],
+)
+def test_boot_data_that_configures_nothing_is_refused(init_data):
+    with pytest.raises(Refusal, match="does not tell the agent"):
+        read_wanted(init_data, None, False)

@@ -1,7 +1,7 @@
 ---
 - name: Run the real agents on each root
   ansible.builtin.command:
-    argv: ["{{ ansible_playbook_python }}", -m, tests.support.judges.heat_agents, "{{ folder }}", "{{ item }}"]
+    argv: ["{{ ansible_playbook_python }}", -m, tests.support.judges.heat_agents, poll, "{{ folder }}/{{ item }}"]
     chdir: "{{ checkout }}"
   loop: "{{ faults }}"
   changed_when: true
