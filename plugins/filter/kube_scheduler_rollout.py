@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: kube_scheduler_rollout
-short_description: The state of a kube-scheduler rollout over several hosts
+short_description: A step of the kube_scheduler role, to sum up the state of all hosts
 version_added: 0.2.0
 author: kindred.cluster maintainers (!UNKNOWN)
 description:

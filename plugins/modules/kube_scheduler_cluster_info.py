@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kube_scheduler_cluster_info
-short_description: Check a kube-scheduler config against a cluster
+short_description: A step of the kube_scheduler role, to check a config against a cluster
 version_added: 0.2.0
 author: kindred.cluster maintainers (!UNKNOWN)
 description:

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kube_scheduler_host
-short_description: Take one step of a kube-scheduler rollout on a host
+short_description: A step of the kube_scheduler role, to change or check one host
 version_added: 0.2.0
 author: kindred.cluster maintainers (!UNKNOWN)
 description:

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kube_scheduler_kubeadm
-short_description: Keep a scheduler's config file through kubeadm upgrade
+short_description: A step of the kube_scheduler role, to keep the config file through kubeadm upgrade
 version_added: 0.2.0
 author: kindred.cluster maintainers (!UNKNOWN)
 description:

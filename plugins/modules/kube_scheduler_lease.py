@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: kube_scheduler_lease
-short_description: Make the schedulers elect a new leader
+short_description: A step of the kube_scheduler role, to have the schedulers elect a new leader
 version_added: 0.2.0
 author: kindred.cluster maintainers (!UNKNOWN)
 description:

@@ -1,4 +1,4 @@
-"""Mistakes that kube-scheduler's own check accepts. Those that stop scheduling are errors, the others warnings."""
+"""Mistakes that kube-scheduler's own check accepts. Those that stop scheduling or leak a key are errors, the others warnings."""
 
 from __future__ import annotations
 
@@ -63,8 +63,10 @@ def mistakes(given: Config, config: Config, release: Release, scheduler: str | N
     yield from _election(config["leaderElection"])
     for index, extender in enumerate(config.get("extenders", [])):
         if extender.get("tlsConfig", {}).get("keyData"):
-            message = "The scheduler shows this private key at /configz. Put it in a file and give keyFile."
-            yield Finding(WARNING, "inline-key", f"extenders[{index}].tlsConfig.keyData", message)
+            message = (
+                "Whoever may read the config or /configz gets this private key. Put it in a file and give keyFile."
+            )
+            yield Finding(ERROR, "inline-key", f"extenders[{index}].tlsConfig.keyData", message)
     for index, (written, profile) in enumerate(zip(given.get("profiles", []), config["profiles"])):
         path = f"profiles[{index}]"
         runs = {point: running(profile, point, release) for point in release.points}

@@ -63,7 +63,7 @@ def run(folder):
         case("no_owner", profiles=PACK, owner="no-such-user"),
         case("mode_only", config={}, mode="0600"),
         case("link", profiles=PACK),
-        case("key", config=with_key(NEW_KEY)),
+        case("key", config=with_key(NEW_KEY), ignore=["inline-key"]),
     ]
     variables = {"ansible_python_interpreter": programs.program("python-host", "python")}
     return run_tasks(folder, tasks, "--diff", play={"vars": variables})

@@ -61,7 +61,7 @@ MISTAKES = [
     (BATCH | OWN_LEASE, "main", "error default-profile", "stay Pending"),
     (BATCH, "second", "error lease", "would schedule nothing"),
     (OWN_LEASE, "second", "error default-profile", "would race"),
-    ({"extenders": [{"tlsConfig": {"keyData": "YQ=="}}]}, None, "warning inline-key", "give keyFile"),
+    ({"extenders": [{"tlsConfig": {"keyData": "YQ=="}}]}, None, "error inline-key", "give keyFile"),
     ({"percentageOfNodesToScore": "50"}, None, "error refused", "a whole number, without quotes"),
     ({"leaderElection": {"leaseDuration": 30}}, None, "error refused", "a duration with its unit"),
     ({"Profiles": []}, None, "error refused", "Did you mean profiles?"),

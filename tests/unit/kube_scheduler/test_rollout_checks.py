@@ -87,6 +87,8 @@ def test_the_binary_agrees_on_which_flags_win(release, tmp_path):
         "leaderElection.leaseDuration": "warning",
         "leaderElection.resourceName": "error",
     }
+    kept = build.with_defaults(config, flags.as_defaults(given))
+    assert (kept["enableProfiling"], kept["clientConnection"]) == (False, {"qps": 7, "burst": 100})
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,16 @@ def feature_gates(flags: Mapping[str, str]) -> dict[str, bool]:
     return {gate: _is_true(state) for gate, state in re.findall(r"(\w+) *= *(\w+)", flags.get("feature-gates", ""))}
 
 
+def as_defaults(flags: Mapping[str, str]) -> Config:
+    """The settings of the flags that --config turns off, so that --profiling=false, for one, keeps its effect."""
+    settings: Config = {}
+    for flag, (*sections, key) in _IGNORED.items():
+        if flag in flags and flag != "kubeconfig":
+            place = settings.setdefault(sections[0], {}) if sections else settings
+            place[key] = _value(flag, flags[flag])
+    return settings
+
+
 def as_overridden(config: Config, flags: Mapping[str, str]) -> Config:
     """The config that a scheduler with these flags runs with."""
     election = {field: _value(flag, flags[flag]) for flag, field in _OVERRIDING.items() if flag in flags}
@@ -89,7 +99,7 @@ def _value(flag: str, text: str) -> Any:
         return durations.in_seconds(text)
     if flag.endswith(("-qps", "-burst")):
         with contextlib.suppress(ValueError):
-            return float(text)
+            return int(text) if flag.endswith("-burst") else float(text)
     return text
 
 

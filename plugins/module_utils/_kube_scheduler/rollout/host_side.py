@@ -120,7 +120,7 @@ class HostSide:
         if self._options["log_command"]:
             return _output(self._options["log_command"])
         if self._is_service:
-            return _output(["journalctl", f"--unit={self._options['service']}", "--lines=10", "--no-pager"])
+            return _output(["journalctl", f"--unit={self._options['service']}", "--lines=20", "--no-pager"])
         with contextlib.suppress(OSError, ValueError):  # The kubelet may have removed them.
             return _output(["tail", "-n", "10", max(glob.glob(_POD_LOGS), key=os.path.getmtime)])
         return ""

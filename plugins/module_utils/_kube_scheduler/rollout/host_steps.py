@@ -14,7 +14,7 @@ from typing import Any, Callable
 from ..._base import progress
 from ..._base.data import dig
 from ..._base.wording import some
-from .. import text
+from .. import build, text
 from ..effective import effective
 from ..findings import WARNING, Config, Finding, SchedulerError
 from ..reading import reading
@@ -161,6 +161,7 @@ class HostSteps:
             wanted.config = arguments.get("content")  # It is written later, once the old files are kept.
             return {"changed": False, "dest": path, "current": seen["files"]["config"]}
 
+        connection = {"clientConnection": {"kubeconfig": found["kubeconfig"]}} if found["kubeconfig"] else {}
         work, release = checks.configure(
             self.source,
             options,
@@ -170,7 +171,7 @@ class HostSteps:
             scheduler="main",
             kubernetes_version=options["kubernetes_version"] or (None if options["binary"] else found["version"]),
             feature_gates={**flags.feature_gates(given), **options["feature_gates"]},
-            defaults={"clientConnection": {"kubeconfig": found["kubeconfig"]}} if found["kubeconfig"] else {},
+            defaults=build.with_defaults(flags.as_defaults(given), connection),
         )
         config, place = work.result["config"], options["manifest_path"] if pod else f"The unit {options['service']}"
         if found["kubeconfig"] is None and not dig(config, "clientConnection", "kubeconfig"):
