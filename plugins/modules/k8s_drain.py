@@ -14,7 +14,8 @@ description:
   - As in kubectl, mirror Pods stay, finished Pods go, and DaemonSet Pods, Pods without a controller and Pods with an C(emptyDir) stop
     the drain unless O(delete_options) allows for them. That is checked before anything changes.
   - After a later failure the node stays cordoned.
-  - Check mode lists the Pods that would go. It does not foresee what their budgets will allow.
+  - Pods that come to the node in spite of the cordon are evicted too. If they keep coming, the task fails.
+  - Check mode lists the Pods that would go. It tries each eviction as a dry run, and names in a warning the budgets that refuse one now.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
@@ -107,6 +108,12 @@ pods:
   returned: with O(state=drain), once the node is cordoned
   type: list
   elements: str
+held_pods:
+  description: The Pods that a PodDisruptionBudget does not let go now, so that a drain would wait for them. They are not in RV(pods).
+  returned: with O(state=drain), in check mode
+  type: list
+  elements: str
+  version_added: 0.3.0
 ignored_pods:
   description: The DaemonSet and mirror Pods that stay on the node.
   returned: with O(state=drain), once the node is cordoned

@@ -7,6 +7,7 @@ import functools
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Callable
 
 from .._base import progress
 from .._base.data import Json, dig, group_of
@@ -20,12 +21,13 @@ from .._operations.cluster import DELETE, Cluster, NoSuchKind, Target
 from .._operations.delete import delete
 from .._operations.observe import Observer
 from . import drain_rules
-from .drain_rules import Permissions, Plan, label
+from .drain_rules import DrainPlan, Permissions, label
 
 # Without a timeout of the task's, a drain gets this long on top of its Pods' longest grace period.
 DEFAULT_SECONDS = 600
 _FOR_EVER = 365 * 24 * 3600
 _MOST_NAMED = 20
+_SWEEPS = 3
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,13 @@ class Manner:
 
 
 class Drain:
-    """`removed` names the Pods that were told to go, and is right after a failure too."""
+    """`removed` names the Pods that were told to go, and is right after a failure too. Check mode fills in `held`."""
 
     def __init__(
         self, cluster: Cluster, node: str, labels: Sequence[str], allowed: Permissions, manner: Manner
     ) -> None:
         self.removed: list[str] = []
+        self.held: list[str] = []
         self._cluster = cluster
         self._node = node
         self._allowed = allowed
@@ -54,27 +57,60 @@ class Drain:
         self._eviction_version: str | None = None
         self._daemon_set_exists = functools.cache(self._find_daemon_set)
 
-    def plan(self) -> Plan:
+    def plan(self) -> DrainPlan:
+        """Fails if a Pod blocks the drain."""
         try:
-            return drain_rules.plan(
-                read.list_objects(self._cluster, self._selection), self._allowed, self._has_daemon_set
-            )
+            pods = read.list_objects(self._cluster, self._selection)
+            plan = drain_rules.plan(pods, self._allowed, self._has_daemon_set)
         except Failure as error:
             raise error.within(f"Failed to look at the Pods of node {self._node}") from None
+        if plan.blocks:
+            raise Failure("\n".join(["Pod deletion errors:", *plan.blocks]))
+        return plan
+
+    def rehearse(self, pods: list[Json], warn: Callable[[str], None]) -> None:
+        """Ask for each eviction as a dry run, which the server answers from the budgets as they are now."""
+        asked = [pod for pod in pods if self._needs_asking(pod)]
+        refused = []
+        if asked and self._manner.evict:
+            self._eviction_version = self._find_eviction_version()
+            try:
+                answers = self._cluster.each(self._remove, asked)
+            except ApiError as error:
+                if error.status != 403:
+                    raise
+                warn(f"Cannot tell whether disruption budgets will hold Pods back. {error}")
+            else:
+                refused = [(pod, answer) for pod, answer in zip(asked, answers) if answer]
+        self.held = [label(pod) for pod, _answer in refused]
+        self.removed = [label(pod) for pod in asked if label(pod) not in self.held]
+        if refused:
+            warn(" ".join([f"A drain of node {self._node} would have to wait.", *self._why_refused(refused)]))
 
     def run(self, pods: list[Json]) -> None:
-        asked = [pod for pod in pods if self._needs_asking(pod)]
-        if self._cluster.check_mode or not pods:
-            self.removed = [label(pod) for pod in asked]
-            return
-        self._eviction_version = self._find_eviction_version() if self._manner.evict else None
+        """Also removes the Pods that come meanwhile because they tolerate the cordon, or name the node."""
         seconds = self._seconds_for(pods)
         deadline = time.monotonic() + seconds
+        for _sweep in range(_SWEEPS):
+            if not pods:
+                return
+            self._sweep(pods, seconds, deadline)
+            pods = self.plan().going
+        if pods:
+            raise Failure(
+                f"Pods keep coming to node {self._node} in spite of the cordon: {some([label(pod) for pod in pods])}. "
+                "Take away their toleration or nodeName, or leave them out with pod_selectors."
+            )
+
+    def _sweep(self, pods: list[Json], seconds: int, deadline: float) -> None:
+        asked = [pod for pod in pods if self._needs_asking(pod)]
+        expected = len(self.removed) + len(asked)
+        self._eviction_version = self._find_eviction_version() if self._manner.evict else None
         try:
-            with progress.waiting(lambda: f"{len(asked) - len(self.removed)} Pods of node {self._node} to be evicted"):
+            with progress.waiting(lambda: f"{expected - len(self.removed)} Pods of node {self._node} to be evicted"):
                 refused = self._remove_all(asked, deadline)
         finally:
-            self.removed.sort()
+            self.removed = sorted(set(self.removed))
         lines = self._why_refused(refused) if refused else self._wait_until_gone(pods, deadline)
         if lines:
             rest = [f"And {len(lines) - _MOST_NAMED} more."] if len(lines) > _MOST_NAMED else []
@@ -93,7 +129,7 @@ class Drain:
             return min(self._manner.timeout or _FOR_EVER, _FOR_EVER)
         grace = self._manner.grace_seconds
         if grace is None:
-            grace = max(dig(pod, "spec", "terminationGracePeriodSeconds") or 0 for pod in pods)
+            grace = max((dig(pod, "spec", "terminationGracePeriodSeconds") or 0 for pod in pods), default=0)
         return min(DEFAULT_SECONDS + grace, _FOR_EVER)
 
     def _remove_all(self, pods: list[Json], deadline: float) -> list[tuple[Json, ApiError]]:
@@ -113,7 +149,10 @@ class Drain:
     def _remove(self, pod: Json) -> ApiError | None:
         """The refusal, if the server says to ask again later."""
         grace = self._manner.grace_seconds
-        options = {} if grace is None else {"gracePeriodSeconds": grace}
+        options: Json = {} if grace is None else {"gracePeriodSeconds": grace}
+        query = {"dryRun": "All"} if self._cluster.check_mode else {}
+        if query:
+            options["dryRun"] = ["All"]  # Where kubectl puts it.
         target = Target.of(self._pods, pod)
         if not self._eviction_version:
             if delete(self._cluster, target, pod, options, dry_run=False).changed:
@@ -129,7 +168,7 @@ class Drain:
         path = self._pods.path(target.namespace, target.name, "eviction")
         try:
             self._cluster.client.request(
-                "POST", path, eviction, repeatable=True, give_up=lambda error, tries: _is_verdict(error)
+                "POST", path, eviction, query=query, repeatable=True, give_up=lambda error, tries: _is_verdict(error)
             )
         except Failure as error:
             return self._judge(target, error)

@@ -40,7 +40,7 @@ class Permissions:
 
 
 @dataclass
-class Plan:
+class DrainPlan:
     going: list[Json] = field(default_factory=list)
     staying: list[Json] = field(default_factory=list)
     blocks: list[str] = field(default_factory=list)
@@ -51,7 +51,7 @@ def label(pod: Json) -> str:
     return f"{pod['metadata']['namespace']}/{pod['metadata']['name']}"
 
 
-def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[str, Json], bool]) -> Plan:
+def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[str, Json], bool]) -> DrainPlan:
     permits = {
         "daemon_set": allowed.ignore_daemonsets,
         "mirror": True,
@@ -59,7 +59,7 @@ def plan(pods: list[Json], allowed: Permissions, daemon_set_exists: Callable[[st
         "local_storage": allowed.delete_emptydir_data,
         "unmanaged": allowed.force,
     }
-    result = Plan()
+    result = DrainPlan()
     blocked: dict[str, list[str]] = collections.defaultdict(list)
     noted: dict[str, list[str]] = collections.defaultdict(list)
     for pod in sorted(pods, key=label):

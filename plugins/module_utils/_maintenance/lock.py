@@ -19,7 +19,7 @@ from .._operations.cluster import Cluster
 from .._operations.observe import Observer
 from .._operations.read import Selection
 from . import locks
-from .locks import Entry, Record
+from .locks import Record, Ticket
 
 # A waiter keeps renewing its place in the queue, so one that was killed holds the others up no longer than this.
 PLACE_SECONDS = 15
@@ -87,14 +87,14 @@ class Lock:
             if self._first and not record.hold_of(holder):
                 self._first = self._first.released(holder)  # If it expired on the way, what follows is no renewal.
             if record.admits(holder, mode):
-                return record.granted(Entry(holder, mode, now + ttl))
+                return record.granted(Ticket(holder, mode, now + ttl))
             # Two readers that both waited to become the writer would wait for each other.
             if record.hold_of(holder) or time.monotonic() >= self._deadline:
                 return record.dequeued(holder)
             place = record.place_of(holder)
             if place and place.mode == mode and place.expires - now > PLACE_SECONDS - _RENEW_PLACE_AFTER:
                 return record
-            return record.queued(Entry(holder, mode, now + PLACE_SECONDS))
+            return record.queued(Ticket(holder, mode, now + PLACE_SECONDS))
 
         waiting = progress.waiting(lambda: f"the lock {self.label}, which is {seen}")
         with self._call("acquire", 0 if self._cluster.check_mode else timeout), waiting:
@@ -107,7 +107,7 @@ class Lock:
             advice = "A shared holder cannot wait to become the exclusive one: release the lock first."
         raise Refused(f'Cannot acquire the lock {self.label} for "{holder}" ({mode})', record, advice)
 
-    def renew(self, holder: str, ttl: int) -> Entry | None:
+    def renew(self, holder: str, ttl: int) -> Ticket | None:
         """Extend a hold that has not expired. Unlike `acquire`, it never takes a lock that is free."""
 
         def step(record: Record, now: int) -> Record:

@@ -34,7 +34,7 @@ def check_seconds(option: str, seconds: int, least: int) -> None:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Ticket:
     """A hold on the lock, or a place in its queue. It lasts through the second `expires`."""
 
     holder: str
@@ -50,20 +50,20 @@ class Entry:
 
 @dataclass(frozen=True)
 class Record:
-    holders: tuple[Entry, ...] = ()
-    waiting: tuple[Entry, ...] = ()
+    holders: tuple[Ticket, ...] = ()
+    waiting: tuple[Ticket, ...] = ()
 
     def at(self, now: int) -> Record:
         """Without what has expired."""
         return Record(*(tuple(one for one in part if one.expires >= now) for part in (self.holders, self.waiting)))
 
-    def hold_of(self, holder: str) -> Entry | None:
+    def hold_of(self, holder: str) -> Ticket | None:
         return next((one for one in self.holders if one.holder == holder), None)
 
-    def place_of(self, holder: str) -> Entry | None:
+    def place_of(self, holder: str) -> Ticket | None:
         return next((one for one in self.waiting if one.holder == holder), None)
 
-    def ahead_of(self, holder: str) -> tuple[Entry, ...]:
+    def ahead_of(self, holder: str) -> tuple[Ticket, ...]:
         place = self.place_of(holder)
         return self.waiting[: self.waiting.index(place)] if place else self.waiting
 
@@ -72,10 +72,10 @@ class Record:
         rivals = self.holders if self.hold_of(holder) else self.holders + self.ahead_of(holder)
         return all(one.holder == holder or one.mode == mode == SHARED for one in rivals)
 
-    def granted(self, entry: Entry) -> Record:
+    def granted(self, entry: Ticket) -> Record:
         return Record(_put(self.holders, entry), self.dequeued(entry.holder).waiting)
 
-    def queued(self, entry: Entry) -> Record:
+    def queued(self, entry: Ticket) -> Record:
         return replace(self, waiting=_put(self.waiting, entry))
 
     def dequeued(self, holder: str) -> Record:
@@ -90,7 +90,7 @@ class Record:
         return f"{held}, and awaited by {queue}" if queue else held
 
 
-def _put(entries: tuple[Entry, ...], new: Entry) -> tuple[Entry, ...]:
+def _put(entries: tuple[Ticket, ...], new: Ticket) -> tuple[Ticket, ...]:
     replaced = tuple(new if one.holder == new.holder else one for one in entries)
     return replaced if new in replaced else (*entries, new)
 
@@ -116,10 +116,10 @@ def record_of(lease: Json | None) -> Record:
         ) from None
 
 
-def _entry(stored: Json) -> Entry:
+def _entry(stored: Json) -> Ticket:
     if stored["mode"] not in MODES or not isinstance(stored["holder"], str):
         raise ValueError(stored)
-    return Entry(stored["holder"], stored["mode"], _seconds(stored["expires"]))
+    return Ticket(stored["holder"], stored["mode"], _seconds(stored["expires"]))
 
 
 @functools.lru_cache(maxsize=256)  # A waiter reads the same times again with every change of the Lease.

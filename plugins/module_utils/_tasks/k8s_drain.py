@@ -7,10 +7,9 @@ from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json, dig
 from .._base.errors import Failure
-from .._base.wording import some
 from .._maintenance import nodes
 from .._maintenance.drain import Drain, Manner
-from .._maintenance.drain_rules import Permissions, Plan, label
+from .._maintenance.drain_rules import Permissions, label
 from .._operations.changes import Change
 
 _DELETE_OPTIONS: Json = {
@@ -59,35 +58,34 @@ def _prepare(task: Task) -> Drain:
     return Drain(task.cluster, task.options["name"], task.options["pod_selectors"] or (), allowed, manner)
 
 
-def _unblocked(plan: Plan) -> Plan:
-    if plan.blocks:
-        raise Failure("\n".join(["Pod deletion errors:", *plan.blocks]))
-    return plan
-
-
 def _drain(task: Task, node: Json) -> Outcome:
     name, drain = task.options["name"], _prepare(task)
-    plan = _unblocked(drain.plan())
+    plan = drain.plan()
     change, failure = nodes.set_cordon(task.cluster, node, True), None
     try:
         if change.changed and not task.check_mode:
-            plan = _unblocked(drain.plan())  # Until the cordon, the scheduler could still add Pods.
+            plan = drain.plan()  # Until the cordon, the scheduler could still add Pods.
         for warning in plan.warnings:
             task.warn(warning)
-        drain.run(plan.going)
-        if plan.going and not task.check_mode and (late := drain.plan().going):
-            task.warn(f"Pods came to node {name} in spite of the cordon: {some([label(pod) for pod in late])}.")
+        if task.check_mode:
+            drain.rehearse(plan.going, task.warn)
+        else:
+            drain.run(plan.going)
     except Failure as error:
+        if task.check_mode:
+            raise
         failure = error
         failure.message += f"\nNode {name} stays cordoned. Drain it again, or undo that with state: uncordon."
     values = {**_values(change), "pods": drain.removed, "ignored_pods": [label(pod) for pod in plan.staying]}
+    if task.check_mode:
+        values["held_pods"] = drain.held
     diffs = [results.diff_of(change)] if change.changed else []
     if drain.removed:
         values["result"] += f" {len(drain.removed)} Pod(s) deleted from node."
         header = f"Pods on node {name}"
         gone = "".join(f"{pod}\n" for pod in drain.removed)
         diffs.append({"before_header": header, "after_header": header, "before": gone, "after": ""})
-    return Outcome(bool(diffs), values, diffs, failure)
+    return Outcome(bool(diffs or drain.held), values, diffs, failure)
 
 
 MODULE = Module("k8s_drain", OPTIONS, run)

@@ -21,6 +21,29 @@
       retries: "{{ node_maintenance_ready_timeout }}"
       delay: 2
 
+    # A node stays Ready for most of a minute after its kubelet stops. Only a new heartbeat shows that it runs.
+    - name: Read the kubelet's last heartbeat, if there is one that this user may read
+      kindred.cluster.k8s_info: &heartbeat
+        api_version: coordination.k8s.io/v1
+        kind: Lease
+        namespace: kube-node-lease
+        name: "{{ node_maintenance_node }}"
+      register: _node_maintenance_last_beat
+      failed_when: _node_maintenance_last_beat is failed and _node_maintenance_last_beat.status | default(0) != 403
+
+    - name: Wait for the kubelet's next heartbeat
+      kindred.cluster.k8s_info: *heartbeat
+      vars:
+        _node_maintenance_is_alive: >-
+          {{ _node_maintenance_beat.resources | default([]) | map(attribute='spec.renewTime')
+             | reject('==', _node_maintenance_last_beat.resources[0].spec.renewTime) | list | length > 0 }}
+      register: _node_maintenance_beat
+      until: _node_maintenance_is_alive | bool or now().timestamp() > _node_maintenance_ready_by | float
+      retries: "{{ node_maintenance_ready_timeout }}"
+      delay: 2
+      failed_when: not _node_maintenance_is_alive | bool
+      when: _node_maintenance_last_beat.resources[0].spec.renewTime is defined
+
     - name: Wait until the node is ready
       kindred.cluster.k8s_info:
         api_version: v1

@@ -147,6 +147,11 @@ class TestDrain:
 
         eventually(lambda: fleet.apps_on(node) == ["db"], "the other Pod to go")
         old = fleet.pods_on(node)[0]["metadata"]["uid"]
+        elsewhere = {
+            "updateStrategy": {"type": "OnDelete", "rollingUpdate": None},
+            "template": {"spec": {"nodeName": "node-1"}},
+        }
+        cluster.request("PATCH", f"/apis/apps/v1/namespaces/{fleet.namespace}/statefulsets/db", {"spec": elsewhere})
         proxy.seen.clear()
         with ThreadPoolExecutor() as pool:
             waiting = pool.submit(drain, node, wait_timeout=60, wait_sleep=0)
@@ -179,6 +184,41 @@ class TestDrain:
         assert len(drain(node, terminate_grace_period=7)["pods"]) == 4
         sent = [json.loads(seen.body) for seen in proxy.seen if is_eviction(seen)]
         assert {(one["apiVersion"], one["deleteOptions"]["gracePeriodSeconds"]) for one in sent} == {("policy/v1", 7)}
+
+    def test_check_mode_names_the_budget_that_holds_a_pod(self, drain, fleet, cluster, proxy):
+        (node,) = fleet.add(1)
+        fleet.pod(node, "web")
+        fleet.pod(node, "db", app="db")
+        eviction_budget(cluster, fleet.namespace, "quorum", "db", minAvailable=1)
+        web, db = f"{fleet.namespace}/web", f"{fleet.namespace}/db"
+        predicted = drain(node, check_mode=True)
+        assert (predicted["pods"], predicted["held_pods"]) == ([web], [db]) and predicted["changed"]
+        assert db in predicted["warnings"][0] and "budget quorum needs 1" in predicted["warnings"][0]
+        assert drain(node, check_mode=True, disable_eviction=True)["pods"] == [db, web]
+        eviction_budget(cluster, fleet.namespace, "second", "db", minAvailable=1)
+        doomed = drain(node, check_mode=True)["msg"]
+        assert f"{fleet.namespace}/second" in doomed and "stays cordoned" not in doomed
+        proxy.rule = lambda seen: faults.answer(403) if is_eviction(seen) else None
+        forbidden = drain(node, check_mode=True)
+        assert forbidden["pods"] == [db, web] and "Cannot tell" in forbidden["warnings"][0]
+        assert not any("deletionTimestamp" in pod["metadata"] for pod in fleet.pods_on(node)) and not fleet.cordoned()
+        assert fleet.apps_on(node) == ["db", "web"]
+
+    @pytest.mark.parametrize("arrivals", [1, 9])
+    def test_pods_that_come_in_spite_of_the_cordon(self, drain, fleet, proxy, arrivals):
+        (node,) = fleet.add(1)
+        fleet.pod(node, "web")
+        numbers = itertools.count()
+
+        def arrive(proxy, request):
+            fleet.pod(node, f"late-{next(numbers)}")
+            faults.pass_on(proxy, request)
+
+        proxy.rule = faults.first(arrivals, is_eviction, arrive)
+        result = drain(node)
+        assert result["failed"] == bool(fleet.apps_on(node)) == (arrivals > 1)
+        assert f"{fleet.namespace}/late-0" in result["pods"]
+        assert arrivals == 1 or "pod_selectors" in result["msg"]
 
     def test_a_pod_that_does_not_go_is_named(self, drain, fleet):
         (node,) = fleet.add(1)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 import sys
+import threading
+import time
 
 import pytest
 
+from tests.support.cluster.fault_proxy import answer, reset
 from tests.support.cluster.fault_proxy import first as first_requests
-from tests.support.cluster.fault_proxy import reset
-from tests.support.cluster.maintenance import admin, eviction_budget
+from tests.support.cluster.maintenance import admin, eviction_budget, leases
 from tests.support.harness.examples import documented
 from tests.support.harness.playbook import run_playbook
 
@@ -122,6 +124,31 @@ class TestRole:
         misspelt = maintain([missing], [{"ansible.builtin.dbeug": {}}])
         assert "dbeug" in misspelt.output and not fleet.cordoned()
         assert all(one.returncode and "Claim the node" not in one.output for one in (run, misspelt))
+
+    def test_a_node_whose_kubelet_has_stopped_stays_cordoned(self, maintain, fleet, cluster):
+        stopped, running = nodes = fleet.add(2)
+        path, done = leases("kube-node-lease"), threading.Event()
+        for node in nodes:
+            cluster.request(
+                "POST", path, {"metadata": {"name": node}, "spec": {"renewTime": "2001-01-01T00:00:00.000000Z"}}
+            )
+
+        def beat():
+            while not done.wait(0.5):
+                cluster.request("PATCH", f"{path}/{running}", {"spec": {"renewTime": time.strftime("%FT%T.000000Z")}})
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            run = maintain(nodes, [WORK], ready_timeout=5, max_unavailable=2)
+        finally:
+            done.set()
+        assert fleet.cordoned() == [stopped], run.output
+        assert "heartbeat" in failures(run, "Say what is left to do")[stopped]
+
+    def test_a_user_who_may_not_read_heartbeats(self, maintain, fleet, proxy):
+        proxy.rule = lambda seen: answer(403) if "kube-node-lease" in seen.path else None
+        run = maintain(fleet.add(1), [WORK], connection=proxy.options)
+        assert run.returncode == 0 and not fleet.cordoned(), run.output
 
     def test_check_mode_writes_nothing_and_logs_no_token(self, maintain, fleet, proxy):
         nodes = fleet.add(2)

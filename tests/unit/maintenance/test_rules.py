@@ -9,7 +9,7 @@ import pytest
 from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._maintenance import drain_rules
 from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.claims import Budget, Survey, Wish, choose
-from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.locks import Entry, Record
+from ansible_collections.kindred.cluster.plugins.module_utils._maintenance.locks import Record, Ticket
 
 pytestmark = pytest.mark.once
 NOW = 100
@@ -26,7 +26,7 @@ def survey(names, cordoned=(), sick=(), held=None, expired=None, others=()):
         for name in names.split()
     }
     claims = {
-        f"kindred-claim-{node}": Record((Entry(holder, "exclusive", expires),))
+        f"kindred-claim-{node}": Record((Ticket(holder, "exclusive", expires),))
         for holders, expires in ((held, NOW), (expired, NOW - 1))
         for node, holder in (holders or {}).items()
     }
