@@ -11,13 +11,14 @@ version_added: 0.2.0
 description:
   - Copies a file, a folder or text into a container, or a file or folder out of one. Only files that differ are sent, and nothing is deleted.
   - Each file is written under a temporary name, checked against its checksum, and then renamed. So its folder must be writable.
-  - If the destination is an existing folder, the source goes inside it under its own name. End a source folder with C(/) to copy only what it holds.
-    Missing parent folders are created.
+  - End a source folder with C(/), and the destination is its copy. Otherwise the source goes inside a destination folder that exists, and the task
+    stops if that folder could be an earlier copy of the source. Missing parent folders are created.
   - A symbolic link named as the source is followed, and links inside a folder are copied as links. Devices, pipes, sockets, and a Pod's links that lead
     out of the copied folder are left out with a warning.
-  - The container needs C(sh), C(cat), C(readlink), C(stat) and C(sha256sum), and C(tar) for folders. A copy into it also needs C(chmod), C(chown), C(id),
-    C(mkdir), C(mv) and C(rm). C(head) is needed before Kubernetes 1.30, and to fetch a file that is growing. busybox has them all.
-  - Supports check mode and diff. The diff of one small text file that goes into a Pod shows its lines. Any other diff lists paths, sizes and modes.
+  - The container needs C(sh), C(cat), C(head), C(readlink), C(stat) and C(sha256sum), and C(tar) for folders. A copy into it also needs C(chmod),
+    C(chown), C(id), C(mkdir), C(mv) and C(rm). busybox has them all.
+  - Supports check mode and diff. The diff of one text file of up to 100 kB that goes into a Pod shows its lines, if its mode lets everyone read it.
+    Any other diff lists paths, sizes and modes.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.pods
@@ -32,6 +33,7 @@ options:
   local_path:
     description:
       - The file or folder on the host that runs the task. On the controller, a relative source is also looked for in the role's or playbook's C(files).
+      - A vaulted file is refused; pass its text as O(content). Vaulted files inside a folder are copied as they are.
       - With O(state=from_pod) it can be left out, to get the file's text in RV(content).
     type: path
   remote_path:
@@ -51,7 +53,7 @@ options:
     type: bool
     default: false
   copy_timeout:
-    description: Seconds that a copy into the container may take. Ignored with O(state=from_pod).
+    description: Seconds that a copy into the container may take. A copy out of it goes on until it is silent for O(request_timeout).
     type: int
     default: 300
 seealso:

@@ -11,7 +11,7 @@ version_added: 0.2.0
 description:
   - Runs a command in a container of a Pod, as C(kubectl exec) does, and returns its output and exit code.
   - The task reports a change whenever the command ran, and fails if the exit code is not 0. In check mode it is skipped.
-  - If the connection is cut, the task fails with no RV(rc). The command is never sent a second time.
+  - If the connection is cut, or is silent for O(request_timeout) in spite of pings, the task fails with no RV(rc). The command is never sent a second time.
   - The task fails if stdout or stderr is larger than 64 MiB. Bytes that are not UTF-8 become U+FFFD.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -29,7 +29,7 @@ options:
   stdin:
     description:
       - Text for the command's standard input, which is closed after it. No line feed is added. A mapping or list is sent as JSON.
-      - Needs Kubernetes 1.30 or newer. On an older cluster the task fails before the command starts.
+      - The command is then started by C(sh), with C(head) and C(cat). An image without them needs Kubernetes 1.30 or newer.
     type: raw
   env:
     description:

@@ -39,6 +39,11 @@ def configured_collection_paths() -> list[str]:
     return [str(path) for path in constants.COLLECTIONS_PATHS]
 
 
+def remote_user_of(connection: Any) -> str | None:
+    """What ansible_user, the keyword remote_user or --user says."""
+    return connection._play_context.remote_user or None
+
+
 def unshown_warnings(validation: Any) -> list[str]:
     """Before 2.19, the warnings of an argument spec's validation reach nobody on the controller."""
     found = [] if _HAS_TRUST else validation._warnings

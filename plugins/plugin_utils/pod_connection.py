@@ -26,6 +26,7 @@ from ..module_utils._client.settings import Connection
 from ..module_utils._pods import kubectl_flags, trees
 from ..module_utils._pods.container import Container, Input, Process
 from . import in_process
+from .ansible_core import remote_user_of
 from .worker import Worker
 
 _PREFIXED = ("pod", "namespace", "container", "kubeconfig", "context", "host", "token", "username", "password")
@@ -40,10 +41,26 @@ class PodConnection(ConnectionBase):
         super().__init__(*arguments, **keywords)
         self._reporter = HostTask({})
         self._opened: tuple[Json, Client, Container] | None = None
+        self._user: str | None = None
 
     def _connect(self) -> PodConnection:
         self._connected = True
         return self
+
+    def get_option(self, option: str, hostvars: Any = None) -> Any:
+        return self._remote_user() if option == "remote_user" else super().get_option(option, hostvars)
+
+    def _remote_user(self) -> str | None:
+        """Commands run as the container's user, whatever ansible_user says. Ansible would use that other user's home.
+
+        The name is kept where it is true, because Ansible then skips a `become` to the same user.
+        """
+        claimed = remote_user_of(self)
+        if not claimed or not self.become:
+            return None
+        if self._user is None:
+            self._user = self.exec_command("id -un")[1].decode(errors="replace").strip()
+        return self._user if self._user == claimed else None
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[Any, bytes, bytes]:
         with self._container() as container:
@@ -75,7 +92,7 @@ class PodConnection(ConnectionBase):
     def close(self) -> None:
         if self._opened:
             self._opened[1].close()
-        self._opened, self._connected = None, False
+        self._opened, self._connected, self._user = None, False, None
 
     def _start(self, container: Container, command: str, stdin: Input | None) -> Process:
         # Through eval, so that a syntax error is the command's own, and a last comment or backslash harms nothing.

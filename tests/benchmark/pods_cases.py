@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import socket
 import ssl
 import statistics
@@ -15,6 +16,7 @@ from tests.support.node import workloads
 from tests.support.node.real_node import RealNode
 
 COPY_MIB = int(os.environ.get("COPY_MIB", "200"))
+SMALL_FILES = 10_000
 
 
 def _medians(measures, before):
@@ -82,6 +84,21 @@ def pods(bench):
             {"local_path": str(back), "remote_path": "/tmp/file", "state": "from_pod"},
             ["p:/tmp/file", back],
             lambda: back.unlink(missing_ok=True),
+        )
+        kubectl(
+            "exec",
+            "p",
+            "--",
+            "sh",
+            "-c",
+            f"mkdir /tmp/many; for n in $(seq {SMALL_FILES}); do echo $n >/tmp/many/$n; done",
+        )
+        many = bench.folder / "many"
+        yield row(
+            f"k8s_cp of {SMALL_FILES:,} small files out of a Pod",
+            {"local_path": str(many), "remote_path": "/tmp/many/", "state": "from_pod"},
+            ["p:/tmp/many", many],
+            lambda: shutil.rmtree(many, ignore_errors=True),
         )
         node.request("DELETE", f"/api/v1/namespaces/{namespace}")
 

@@ -31,13 +31,15 @@ def replacing(
     like: os.stat_result | None = None,
     prepare: Callable[[str], object] | None = None,
     draft: str | None = None,
+    sync: bool = True,
 ) -> Iterator[IO[bytes]]:
     """A stream that becomes the file when the block ends. A failure or a crash leaves the old file whole.
 
     A link is followed. A file that is there keeps its owner, mode, ACL and SELinux context; a new one gets the owner
     and mode of `like`, or else `mode`. `prepare` gets the finished draft's path before it takes the file's place.
     A caller that holds a lock can name the `draft`, so as to clear one that a crash left. It then gets a new file
-    exactly at `path`, which takes nothing from the old one. Raises OSError.
+    exactly at `path`, which takes nothing from the old one. Without `sync` nothing waits for the disk, which suits a
+    new file that can be made again. Raises OSError.
     """
     if draft:
         target, descriptor = os.fspath(path), os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE)
@@ -55,13 +57,15 @@ def replacing(
             os.fchmod(descriptor, stat.S_IMODE(like.st_mode) if like else mode)
             if prepare:
                 prepare(draft)
-            os.fsync(descriptor)
+            if sync:
+                os.fsync(descriptor)
         os.rename(draft, target)
     except BaseException:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
         raise
-    sync_folder(os.path.dirname(target))
+    if sync:
+        sync_folder(os.path.dirname(target))
 
 
 def _inherit(descriptor: int, old: str, like: os.stat_result) -> None:

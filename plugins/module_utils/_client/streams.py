@@ -22,7 +22,8 @@ from . import replies, retries
 from .client import Client
 from .errors import ApiError, Interrupted, Unreachable
 
-# Only version 5 can close stdin. Both report the exit code.
+# Version 4 reaches the container runtime, so the exit code follows all output, and a pong proves the whole path.
+# Only version 5 can close stdin. But the API server translates it, and reports success if it loses the node's end.
 V5, V4 = "v5.channel.k8s.io", "v4.channel.k8s.io"
 STDIN, STDOUT, STDERR, STATUS = range(4)
 _CLOSE_STDIN = bytes([255, STDIN])
@@ -37,11 +38,15 @@ with contextlib.suppress(ImportError):  # `open_stream` reports a missing packag
 
 
 class NoSuchProtocol(Failure):
-    """The server speaks none of the protocols offered, and has started nothing."""
+    """The server does not speak the protocol, and has started nothing."""
 
 
 class Expired(Failure):
     """The stream's deadline has passed."""
+
+
+class Silent(Failure):
+    """Nothing has come or gone for request_timeout, not even the answer to a ping."""
 
 
 def require_libraries() -> None:
@@ -50,7 +55,7 @@ def require_libraries() -> None:
             raise MissingLibrary(package)
 
 
-def open_stream(client: Client, path: str, query: Sequence[tuple[str, str]], protocols: Sequence[str]) -> Stream:
+def open_stream(client: Client, path: str, query: Sequence[tuple[str, str]], protocol: str) -> Stream:
     """The request starts a command, so it is sent again only if it certainly did not. Else a failure is `uncertain`."""
     require_libraries()
     target = (
@@ -60,19 +65,20 @@ def open_stream(client: Client, path: str, query: Sequence[tuple[str, str]], pro
     while True:
         tries += 1
         try:
-            return client.authorized(lambda: _connect(client, target, protocols))
+            return client.authorized(lambda: _connect(client, target, protocol))
         except Failure as error:
             if error.uncertain or tries >= retries.allowed_tries(error, repeatable=False, has_answered=False):
                 raise
             time.sleep(retries.pause(error, tries))
 
 
-def _connect(client: Client, target: str, protocols: Sequence[str]) -> Stream:
+def _connect(client: Client, target: str, protocol: str) -> Stream:
     with client.worded():
         connection = client.transport.open_socket(client.connection.request_timeout)
     try:
         with client.worded():
-            return Stream(connection, _upgrade(client, connection, target, protocols))
+            _upgrade(client, connection, target, protocol)
+        return Stream(connection, protocol, client.connection.request_timeout)
     except Failure as error:
         connection.close()
         # The API server words its refusals as a Status. Any other 5xx may be a gateway that lost the reply.
@@ -81,15 +87,15 @@ def _connect(client: Client, target: str, protocols: Sequence[str]) -> Stream:
         raise
 
 
-def _upgrade(client: Client, connection: Any, target: str, protocols: Sequence[str]) -> str:
-    """Make the handshake and return the protocol. websocket-client's own would lose the text of a refusal."""
+def _upgrade(client: Client, connection: Any, target: str, protocol: str) -> None:
+    """Make the handshake. websocket-client's own would lose the text of a refusal."""
     headers = [
         ("Host", urllib.parse.urlsplit(client.server).netloc.encode("idna").decode()),
         ("Connection", "Upgrade"),
         ("Upgrade", "websocket"),
         ("Sec-WebSocket-Version", "13"),
         ("Sec-WebSocket-Key", base64.b64encode(os.urandom(16)).decode()),
-        ("Sec-WebSocket-Protocol", ", ".join(protocols)),
+        ("Sec-WebSocket-Protocol", protocol),
         *client.headers(),
     ]
     lines = [f"GET {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers), "", ""]
@@ -104,12 +110,11 @@ def _upgrade(client: Client, connection: Any, target: str, protocols: Sequence[s
                 content = b"" if response.status == 101 else response.read(2**16)
             except http.client.HTTPException:
                 raise Interrupted(f"The connection to {client.server} broke before its reply came.", True) from None
-    protocol = response.headers.get("Sec-WebSocket-Protocol", "")
-    if response.status == 101 and protocol in protocols:
-        return protocol
+    if response.status == 101 and response.headers.get("Sec-WebSocket-Protocol") == protocol:
+        return
     # This is how the container runtime's WebSocket library turns a protocol down.
-    if response.status == 403 and not content and V4 not in protocols:
-        raise NoSuchProtocol(f"{client.server} does not speak {', '.join(protocols)}.")
+    if response.status == 403 and not content and protocol == V5:
+        raise NoSuchProtocol(f"{client.server} does not speak {protocol}.")
     replies.interpret(client.server, response.status, response.headers, content, wants_json=False)
     failure = Unreachable(
         f"{client.server} did not open a Kubernetes stream (HTTP {response.status}). "
@@ -122,8 +127,13 @@ def _upgrade(client: Client, connection: Any, target: str, protocols: Sequence[s
 class Stream:
     """Sends and receives in one thread, so neither direction can block the other and TLS has a single user."""
 
-    def __init__(self, connection: Any, protocol: str) -> None:
-        self.protocol = protocol
+    def __init__(self, connection: Any, protocol: str, patience: float) -> None:
+        self._protocol = protocol
+        self._patience = patience
+        # Whether bytes have come, or input has gone, since the last wait.
+        self._has_moved = True
+        self._give_up_at = 0.0
+        self._is_pinging = False
         self._connection = connection
         self._frames = websocket.frame_buffer(self._receive, skip_utf8_validation=True)
         self._unsent = memoryview(b"")
@@ -142,9 +152,7 @@ class Stream:
                 try:
                     frame = self._frames.recv_frame()
                 except _WOULD_BLOCK:
-                    selector.modify(self._connection, selectors.EVENT_READ | (selectors.EVENT_WRITE * has_more))
-                    if not selector.select(min(_PING_SECONDS, deadline - time.monotonic())) and not has_more:
-                        self._unsent = memoryview(_frame(b"", websocket.ABNF.OPCODE_PING))
+                    self._wait(selector, has_more, deadline)
                     continue
                 except (OSError, websocket.WebSocketException):
                     return
@@ -153,6 +161,17 @@ class Stream:
                 if data := self._payload(frame):
                     yield self._channel, data
         raise Expired("The time is up.")
+
+    def _wait(self, selector: selectors.BaseSelector, has_more: bool, deadline: float) -> None:
+        now = time.monotonic()
+        if self._has_moved:
+            self._has_moved, self._give_up_at = False, now + self._patience
+        elif now >= self._give_up_at:
+            raise Silent(f"The stream was silent for {self._patience:g} s.")
+        selector.modify(self._connection, selectors.EVENT_READ | (selectors.EVENT_WRITE * has_more))
+        seconds = min(_PING_SECONDS, self._patience / 3, deadline - now, self._give_up_at - now)
+        if not selector.select(seconds) and not has_more:
+            self._unsent, self._is_pinging = memoryview(_frame(b"", websocket.ABNF.OPCODE_PING)), True
 
     def _payload(self, frame: Any) -> bytes:
         data: bytes = frame.data
@@ -167,17 +186,20 @@ class Stream:
         for chunk in stdin:
             for start in range(0, len(chunk), _FRAME_BYTES):
                 yield _frame(bytes([STDIN]) + chunk[start : start + _FRAME_BYTES], websocket.ABNF.OPCODE_BINARY)
-        if self.protocol == V5:
+        if self._protocol == V5:
             yield _frame(_CLOSE_STDIN, websocket.ABNF.OPCODE_BINARY)
 
     def _send(self) -> bool:
         """Send what the connection takes now. Returns whether there may be more."""
         if not self._unsent:
             self._unsent, self._pong = memoryview(self._pong or next(self._outgoing, b"")), None
+            self._is_pinging = False
         if not self._unsent:
             return False
         try:
-            self._unsent = self._unsent[self._write(self._unsent) :]
+            sent = self._write(self._unsent)
+            self._unsent = self._unsent[sent:]
+            self._has_moved |= sent > 0 and not self._is_pinging
         except _WOULD_BLOCK:
             pass
         except OSError:  # A command may end without reading its input. Its exit code can still be there to read.
@@ -202,6 +224,7 @@ class Stream:
         data: bytes = self._connection.recv(size)
         if not data:
             raise ConnectionResetError
+        self._has_moved = True
         return data
 
 

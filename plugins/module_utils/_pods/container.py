@@ -6,6 +6,7 @@ import contextlib
 import json
 import math
 import re
+import secrets
 import shlex
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
@@ -24,7 +25,10 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 # The API has no field for variables, and a command is part of the URL, which audit logs keep. So what may be secret
 # goes as a first line on stdin. A shell reads no further than that line.
 _RUN_FIRST_LINE = "_kindred_nl='\n'; IFS= read -r _kindred && eval \"$_kindred\""
-_NEEDS_HEAD = "command -v head >/dev/null || { echo 'Before Kubernetes 1.30, head is needed.' >&2; exit 127; }"
+_NEEDS_HEAD = "command -v head >/dev/null || { echo 'There is no program head.' >&2; exit 127; }"
+# The ASCII record separator, which output rarely ends in.
+_MARK_START = b"\036"
+_KILLED = 128
 # How runc and crun say that the program is not there.
 _NO_PROGRAM = re.compile(r"executable file (`.*` )?not found|exec: .*no such file or directory")
 
@@ -32,6 +36,10 @@ _NO_PROGRAM = re.compile(r"executable file (`.*` )?not found|exec: .*no such fil
 class MissingProgram(Failure):
     def __init__(self, container: Container, program: str, remedy: str) -> None:
         super().__init__(f'There is no program "{program}" in {container.label}. {remedy}')
+
+
+class Broken(Failure):
+    """What came from the container is incomplete or damaged. A read can be tried again."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,6 @@ class Container:
     def __init__(self, client: Client, namespace: str, pod: str, name: str | None, body: Json | None = None) -> None:
         self._client = client
         self._path = f"/api/v1/namespaces/{segment(namespace, 'namespace')}/pods/{segment(pod, 'Pod name')}"
-        self._closes_stdin = True
         self.namespace, self.pod = namespace, pod
         self.deadline = math.inf
         # Without the right to read the Pod, the server takes its only container.
@@ -84,67 +91,90 @@ class Container:
     def label(self) -> str:
         return (f"container {self.name} of " if self.name else "") + f"Pod {self.namespace}/{self.pod}"
 
-    def start(self, command: Sequence[str], stdin: Input | None, variables: Mapping[str, str] | None = None) -> Process:
-        """Raises NoSuchProtocol, with nothing started, if there is `stdin` and the server cannot close it."""
-        protocols = [streams.V5] if stdin else [streams.V5, streams.V4]
-        if not variables:
-            return self._start(command, stdin.chunks if stdin else None, protocols)
-        exports = " ".join(shlex.quote(f"{name}={value}") for name, value in variables.items())
-        line = _one_line(f'export {exports}; exec "$@"{"" if stdin else " </dev/null"}')
-        chunks = chain([line], stdin.chunks if stdin else ())
-        return self._start(["sh", "-c", _RUN_FIRST_LINE, "sh", *command], chunks, protocols)
+    def start(self, command: Sequence[str], stdin: Input | None, variables: Mapping[str, str]) -> Process:
+        """Raises NoSuchProtocol, with nothing started, if neither the image nor the server can end `stdin`."""
+        if stdin and not variables and not self._can_feed_scripts():
+            return self._start(command, stdin.chunks, streams.V5)
+        if not stdin and not variables:
+            return self._start(command, None)
+        exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in variables.items())
+        return self.shell(f'{exports}exec "$@"', stdin, arguments=command)
 
-    def shell(self, script: str, stdin: Input | None = None, program: str = "sh") -> Process:
-        """Start a script of any length, on either protocol. One that arrives incomplete does not run."""
-        either = [streams.V5, streams.V4]
-        if not stdin or not stdin.size:
-            # A shell reads a script much faster than `read` reads a line, and parses all of the braces first.
-            whole = f"{{\n{script}\n}} </dev/null; exit\n".encode(errors="surrogateescape")
-            return self._start([program], [whole], either)
-        # containerd can hold back the exit code for as long as input is left unread.
-        draining = f"(\n{script}\n); code=$?; cat >/dev/null 2>&1; exit $code"
-        command = [program, "-c", _RUN_FIRST_LINE]
-        if self._closes_stdin:
-            with contextlib.suppress(streams.NoSuchProtocol):
-                return self._start(command, chain([_one_line(draining)], stdin.chunks), [streams.V5])
-            self._closes_stdin = False
-        # `head` gives the end of input that the protocol cannot.
-        line = _one_line(f"{_NEEDS_HEAD}; head -c {stdin.size} | {{ {draining}; }}")
-        return self._start(command, chain([line], stdin.chunks), either)
+    def shell(
+        self, script: str, stdin: Input | None = None, program: str = "sh", arguments: Sequence[str] = ()
+    ) -> Process:
+        """Start a script of any length. One that arrives incomplete does not run, and incomplete output is Broken."""
+        word = f"kindred-{secrets.token_hex(8)}"
+        mark, end = _MARK_START + word.encode(), f"code=$?; printf '\\{_MARK_START[0]:03o}{word}'; exit $code"
+        if stdin and stdin.size:
+            # `head` ends the input. containerd can hold back the exit code for as long as some of it is left unread.
+            draining = f"(\n{script}\n); code=$?; cat >/dev/null 2>&1; exit $code"
+            line = _one_line(f"({_NEEDS_HEAD}) && head -c {stdin.size} | {{ {draining}; }}; {end}")
+            command = [program, "-c", _RUN_FIRST_LINE, program, *arguments]
+            return self._start(command, chain([line], stdin.chunks), mark=mark)
+        # A shell reads a script much faster than `read` reads a line, and parses all of the brackets first.
+        whole = f"(\n{script}\n) </dev/null; {end}\n".encode(errors="surrogateescape")
+        return self._start([program, "-s", "--", *arguments], [whole], mark=mark)
 
-    def _start(self, command: Sequence[str], stdin: Iterable[bytes] | None, protocols: Sequence[str]) -> Process:
+    def _can_feed_scripts(self) -> bool:
+        try:
+            return self.shell("command -v head && command -v cat").finish().code == 0
+        except MissingProgram:
+            return False
+
+    def _start(
+        self, command: Sequence[str], stdin: Iterable[bytes] | None, protocol: str = streams.V4, mark: bytes = b""
+    ) -> Process:
         query = [("stdout", "true"), ("stderr", "true"), *(("command", word) for word in command)]
         query += [("container", self.name)] if self.name else []
         query += [] if stdin is None else [("stdin", "true")]
         if time.monotonic() > self.deadline:
             raise streams.Expired("The time is up.")
         try:
-            stream = streams.open_stream(self._client, f"{self._path}/exec", query, protocols)
+            stream = streams.open_stream(self._client, f"{self._path}/exec", query, protocol)
         except ApiError as error:
-            raise (error if error.uncertain else self._refusal(error)) from None
+            if not error.uncertain:
+                raise self._refusal(error) from None
+            # The kubelet refuses a container that is not running with a bare 500.
+            raise (self._not_running() if error.status == 500 else None) or error from None
         process = Process()
-        process.stdout = self._follow(process, stream.exchange(stdin, self.deadline), command[0])
+        process.stdout = self._follow(process, stream.exchange(stdin, self.deadline), command[0], mark)
         return process
 
     def _follow(
-        self, process: Process, messages: Generator[tuple[int, bytes], None, None], program: str
+        self, process: Process, messages: Generator[tuple[int, bytes], None, None], program: str, mark: bytes
     ) -> Generator[bytes, None, None]:
-        status = b""
-        with contextlib.closing(messages):
+        """`mark` is what the shell prints last. It is taken out of the output."""
+        status = held = b""
+        try:
             for channel, data in messages:
                 if channel == streams.STDOUT:
-                    yield data
+                    if mark:
+                        data, held, mark = _without(mark, held + data)
+                    if data:
+                        yield data
                 elif channel == streams.STDERR:
                     _append(process.stderr, data, "stderr")
                 elif channel == streams.STATUS:
                     status += data
-        process.code = self._exit_code(status, program)
+        except streams.Silent:
+            raise _uncertain(
+                f"The connection to {self.label} was silent for {self._client.connection.request_timeout:g} s. "
+                "Check the network and the node. If the command leaves its input unread for so long, raise request_timeout."
+            ) from None
+        finally:
+            messages.close()
+        code = self._exit_code(status, program)
+        if mark and code <= _KILLED:
+            raise _uncertain(f"The end of the output from {self.label} was lost on the way.", Broken)
+        process.code = code
 
     def _exit_code(self, text: bytes, program: str) -> int:
         try:
             status = json.loads(text)
         except ValueError:
-            raise _uncertain(f"The connection to {self.label} was cut before the command's exit code came.") from None
+            cut = f"The connection to {self.label} was cut before the command's exit code came."
+            raise _uncertain(cut, Broken) from None
         if dig(status, "status") == "Success":
             return 0
         for cause in dig(status, "details", "causes") or []:
@@ -198,8 +228,17 @@ def _one_line(script: str) -> bytes:
     return f"eval {quoted}\n".encode(errors="surrogateescape")
 
 
-def _uncertain(message: str) -> Failure:
-    failure = Failure(message)
+def _without(mark: bytes, data: bytes) -> tuple[bytes, bytes, bytes]:
+    """The output in `data`, an end of it that may be the start of `mark`, and the mark if it is still to come."""
+    before, found, after = data.partition(mark)
+    if found:
+        return before + after, b"", b""
+    start = data.rfind(_MARK_START, -len(mark))
+    return (data[:start], data[start:], mark) if start >= 0 and mark.startswith(data[start:]) else (data, b"", mark)
+
+
+def _uncertain(message: str, kind: type[Failure] = Failure) -> Failure:
+    failure = kind(message)
     failure.uncertain = True
     return failure
 

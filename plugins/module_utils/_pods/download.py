@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import concurrent.futures
 import contextlib
+import dataclasses
 import hashlib
 import io
 import os
-import secrets
+import shutil
 import tarfile
 from collections.abc import Iterable, Iterator
 from shlex import quote
 from typing import Any
 
 from .._base.errors import Failure
-from .._base.files import replacing
+from .._base.files import PRIVATE, replacing
 from . import remote_files, trees
-from .container import MAX_OUTPUT_BYTES, Container, Process
+from .container import MAX_OUTPUT_BYTES, Broken, Container, Process
 from .remote_files import Place
-from .trees import FILE, Entry, Plan, Tree
+from .trees import FILE, CopyPlan, FileFacts, Tree
 
 
 def stays_inside(name: str, link: str) -> bool:
@@ -28,12 +29,12 @@ def stays_inside(name: str, link: str) -> bool:
     return bool(link) and not link.startswith("/") and ups <= name.count("/") and ".." not in steps[ups:]
 
 
-def plan_for(container: Container, origin: str, source: Tree, root: str) -> Plan:
+def plan_for(container: Container, origin: str, source: Tree, root: str) -> CopyPlan:
     present = {}
     for name in source:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             present[name] = trees.local_entry(trees.below(root, name))
-    plan = Plan(root, source, present)
+    plan = CopyPlan(root, source, present)
     return trees.compare(
         plan,
         lambda names: [trees.digest_of(trees.local_chunks(plan.path(name))) for name in names],
@@ -42,7 +43,7 @@ def plan_for(container: Container, origin: str, source: Tree, root: str) -> Plan
     )
 
 
-def result_of(plan: Plan, name: str) -> Entry:
+def result_of(plan: CopyPlan, name: str) -> FileFacts:
     """What the entry will be here: a file that exists keeps its mode, and nothing new is writable by others."""
     entry, there = plan.source[name], plan.present.get(name)
     mode = (
@@ -50,73 +51,98 @@ def result_of(plan: Plan, name: str) -> Entry:
         if there and there.kind == entry.kind
         else entry.mode & 0o755 | (0o600 if entry.kind == FILE else 0o700)
     )
-    return Entry(entry.kind, mode, entry.size, link=entry.link)
+    return FileFacts(entry.kind, mode, entry.size, link=entry.link)
 
 
-def read_file(container: Container, path: str, limit: int = MAX_OUTPUT_BYTES) -> bytes:
-    """The checked content of a file of at most `limit` bytes."""
-    content, digest = bytearray(), trees.new_digest(trees.SHA256)
-    with contextlib.closing(_cat(container, path)) as chunks:
-        for chunk in chunks:
-            content += chunk
-            digest.update(chunk)
-            if len(content) > limit:
-                raise too_large(path)
-    _verify(container, path, len(content), digest, *remote_files.digests(container, [path]))
-    return bytes(content)
+def read_file(container: Container, path: str, listed_size: int) -> bytes:
+    def attempt() -> bytes:
+        content, digest = bytearray(), trees.new_digest(trees.SHA256)
+        with contextlib.closing(_cat(container, path)) as chunks:
+            for chunk in chunks:
+                content += chunk
+                digest.update(chunk)
+                if len(content) > MAX_OUTPUT_BYTES:
+                    raise too_large(path)
+        _verify(container, path, listed_size, len(content), digest, *remote_files.digests(container, [path]))
+        return bytes(content)
+
+    return remote_files.retried(attempt)
 
 
 def too_large(path: str) -> Failure:
     return Failure(f"{path} is larger than {MAX_OUTPUT_BYTES // 2**20} MiB, too large to return. Set local_path.")
 
 
-def carry_out(container: Container, place: Place, plan: Plan) -> None:
+def carry_out(container: Container, place: Place, plan: CopyPlan) -> None:
     os.makedirs(os.path.dirname(plan.root), exist_ok=True)
+    if "" not in plan.folders:
+        _fill(container, place, plan)
+        return
+    # A new folder appears whole, so that a failed run leaves nothing for the next one to mistake.
+    draft = trees.draft_beside(plan.root)
+    try:
+        _fill(container, place, dataclasses.replace(plan, root=draft))
+        os.rename(draft, plan.root)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    plan.begun = True
+
+
+def _fill(container: Container, place: Place, plan: CopyPlan) -> None:
     for name in plan.folders:
         os.mkdir(plan.path(name), result_of(plan, name).mode)
         plan.begun = True
-    if plan.files:
-        _fetch(container, place.path, plan, place.checksum)
+    pending = dict.fromkeys(plan.files)
+    remote_files.retried(lambda: _fetch(container, place, plan, pending))
     # Last, so that no file is written through one.
     for name in plan.links:
-        draft = _draft_beside(plan.path(name))
+        draft = trees.draft_beside(plan.path(name))
         os.symlink(plan.source[name].link, draft)
         os.rename(draft, plan.path(name))
         plan.begun = True
 
 
-def _fetch(container: Container, origin: str, plan: Plan, checksum: str) -> None:
-    paths = {name: trees.below(origin, name) for name in plan.files}
-    arrivals = [("", _cat(container, origin))] if plan.files == [""] else _unpack(container, origin, plan)
+def _fetch(container: Container, place: Place, plan: CopyPlan, pending: dict[str, None]) -> None:
+    """Each file that is in place leaves `pending`."""
+    if not pending:
+        return
+    paths = {name: trees.below(place.path, name) for name in pending}
+    arrivals = [("", _cat(container, place.path))] if "" in paths else _unpack(container, place.path, plan, [*paths])
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         # The container computes the checksums while the files travel.
-        digests = pool.submit(lambda: dict(zip(paths, remote_files.digests(container, [*paths.values()], checksum))))
+        digests = pool.submit(
+            lambda: dict(zip(paths, remote_files.digests(container, [*paths.values()], place.checksum)))
+        )
         for name, chunks in arrivals:
             with _writing(plan, name) as file:
-                digest = trees.new_digest(checksum)
+                digest = trees.new_digest(place.checksum)
                 for chunk in chunks:
                     digest.update(chunk)
                     file.write(chunk)
-                _verify(container, paths[name], file.tell(), digest, digests.result()[name])
+                _verify(container, paths[name], plan.source[name].size, file.tell(), digest, digests.result()[name])
             plan.begun = True
+            del pending[name]
 
 
-def _writing(plan: Plan, name: str) -> Any:
+def _writing(plan: CopyPlan, name: str) -> Any:
     there, path = plan.present.get(name), plan.path(name)
+    if "" in plan.folders:  # The whole folder is a draft, and has no links yet.
+        file = open(path, "wb", opener=lambda path, flags: os.open(path, flags, PRIVATE))  # noqa: SIM115
+        os.fchmod(file.fileno(), result_of(plan, name).mode)
+        return file
     # With a draft, a link at the path is replaced and not followed.
-    draft = None if there and there.kind == FILE else _draft_beside(path)
-    return replacing(path, result_of(plan, name).mode, draft=draft)
+    draft = None if there and there.kind == FILE else trees.draft_beside(path)
+    # Waiting for the disk takes most of a small file's time, and a crash can cost nothing where there was no file.
+    return replacing(path, result_of(plan, name).mode, draft=draft, sync=there is not None or not name)
 
 
-def _draft_beside(path: str) -> str:
-    return os.path.join(os.path.dirname(path), f".kindred-{secrets.token_hex(6)}.tmp")
-
-
-def _verify(container: Container, path: str, size: int, received: hashlib._Hash, whole: str) -> None:
-    # A log that is being written never has the same checksum twice, but its start does.
+def _verify(container: Container, path: str, listed_size: int, size: int, received: hashlib._Hash, whole: str) -> None:
     digest = received.hexdigest()
-    if digest != whole and digest != remote_files.digest_of_start(container, path, size, received.name):
-        raise Failure(f"{path} in {container.label} changed while it was copied, or arrived damaged. Try again.")
+    if digest == whole:
+        return
+    # A log that is being written never has the same checksum twice, but its start does.
+    if size < listed_size or digest != remote_files.digest_of_start(container, path, size, received.name):
+        raise Broken(f"{path} in {container.label} changed while it was copied, or arrived damaged. Try again.")
 
 
 def _cat(container: Container, path: str) -> Any:
@@ -126,11 +152,14 @@ def _cat(container: Container, path: str) -> Any:
         raise _unreadable(container, path, process)
 
 
-def _unpack(container: Container, origin: str, plan: Plan) -> Iterator[tuple[str, Iterable[bytes]]]:
+def _unpack(
+    container: Container, origin: str, plan: CopyPlan, names: list[str]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
     # tar also fails for a file that grew meanwhile, so the checksums judge, and not its exit code.
-    archives = remote_files.over("tar cf -", (f"./{name}" for name in plan.files), "|| :")
+    # GNU tar would take a backslash in a name for an escape. Other tars refuse the option, but ignore the variable.
+    archives = remote_files.over("TAR_OPTIONS=--no-unquote tar cf -", (f"./{name}" for name in names), "|| :")
     process = container.shell(f"{remote_files.needing('tar')}cd {quote(origin)}\n{archives}")
-    awaited, done = set(plan.files), set()
+    awaited, done = set(names), set()
     with contextlib.closing(process.stdout), contextlib.suppress(tarfile.TarError):
         reader = io.BufferedReader(_Reader(process.stdout))
         with tarfile.open(fileobj=reader, mode="r|", ignore_zeros=True, bufsize=2**16, encoding="utf-8") as archive:
@@ -150,13 +179,14 @@ def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[byte
     try:
         yield from iter(lambda: file.read(trees.CHUNK_BYTES), b"")
     except tarfile.TarError:
-        raise Failure(f"The archive from the Pod ends in the middle of {member.name}. Try again.") from None
+        raise Broken(f"The archive from the Pod ends in the middle of {member.name}. Try again.") from None
 
 
 def _unreadable(container: Container, path: str, process: Process) -> Failure:
     remote_files.check_programs(container, process.complaint)
-    cause = process.complaint if process.stderr or process.code else "it is not in the archive"
-    return Failure(f"Cannot read {path} in {container.label}: {cause}")
+    if process.stderr or process.code:
+        return Failure(f"Cannot read {path} in {container.label}: {process.complaint}")
+    return Broken(f"Cannot read {path} in {container.label}: it is not in the archive")
 
 
 class _Reader(io.RawIOBase):

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from shlex import quote
+from typing import Callable, TypeVar
 
 from .._base.errors import Failure
-from .container import Container, Input, MissingProgram
-from .trees import FOLDER, MD5, SHA256, Entry, Tree, below
+from .container import Broken, Container, Input, MissingProgram
+from .trees import FOLDER, MD5, SHA256, FileFacts, Tree, below
 
 _BATCH_BYTES = 60_000
+_TRIES = 3
+_Result = TypeVar("_Result")
 _LACKS = re.compile(r"kindred-lacks:(\S+)")
 _REMEDY = "k8s_cp needs it for this copy. Use an image that has it, or a container that shares the volume and has it."
 # Every field ends in NUL, the one byte that no name holds.
@@ -94,15 +98,33 @@ def run(container: Container, doing: str, script: str, stdin: Input | None = Non
     return process.output.decode(errors="surrogateescape")
 
 
+def retried(attempt: Callable[[], _Result]) -> _Result:
+    """For work that changes nothing in the container."""
+    for _try in range(_TRIES - 1):
+        with contextlib.suppress(Broken):
+            return attempt()
+    return attempt()
+
+
+def _ask(container: Container, doing: str, script: str) -> str:
+    return retried(lambda: run(container, doing, script))
+
+
+def is_empty(container: Container, folder: str) -> bool:
+    script = 'for p in * .[!.]* ..?*; do if [ -L "$p" ] || [ -e "$p" ]; then printf x; break; fi; done'
+    return not _ask(container, f"list {folder}", f"cd {quote(folder)} && {script}")
+
+
 def locate(container: Container, path: str, *programs: str) -> Place:
     """Also checks for the `programs` that the copy will need."""
-    word = '"$HOME"' + quote(path[1:]) if path.partition("/")[0] == "~" else quote(path.rstrip("/") or "/")
+    path = re.sub(r"(/\.?)+$", "", path) or "/"
+    word = '"$HOME"' + quote(path[1:]) if path.partition("/")[0] == "~" else quote(path)
     script = f"""{needing("readlink", "stat", "sha256sum", *programs)}
         p={word}; case $p in /*) ;; *) p=${{PWD%/}}/$p ;; esac
         if [ -d "$p" ]; then printf d; else printf -; fi
         if md5sum </dev/null >/dev/null 2>&1; then printf m; else printf -; fi
         if [ -e "$p" ]; then readlink -fn -- "$p"; else printf %s "$p"; fi"""
-    found = run(container, f"look at {path}", script)
+    found = _ask(container, f"look at {path}", script)
     return Place(found[2:], found[:1] == "d", MD5 if found[1:2] == "m" else SHA256)
 
 
@@ -112,14 +134,14 @@ def look(container: Container, root: str, names: list[str], folders: Iterable[st
     paths = {below(root, name) + ("/." if name in followed else ""): name for name in names}
     # A file where a folder is wanted is found only under its plain name.
     paths = {**{below(root, name): name for name in followed}, **paths}
-    fields = iter(run(container, f"look at {root}", _LOOK + over("look", paths)).split("\0"))
+    fields = iter(_ask(container, f"look at {root}", _LOOK + over("look", paths)).split("\0"))
     tree = {}
     for batch in batches(paths):
         found = [(path, mark[1:]) for path, mark in zip(batch, fields) if mark]
         facts = [re.fullmatch(r"([0-9a-f]+) ([0-9]+) ([0-9:]+)", line) for line in next(fields, "").splitlines()]
         for (path, link), fact in zip(found, facts):
             if fact:
-                tree[paths[path]] = Entry.of(int(fact[1], 16), int(fact[2]), fact[3], link)
+                tree[paths[path]] = FileFacts.of(int(fact[1], 16), int(fact[2]), fact[3], link)
         if len(found) != len(facts) or not all(facts):
             raise Failure(f"Files at {root} in {container.label} came or went while they were listed. Try again.")
     return {name: tree[name] for name in names if name in tree}
@@ -129,7 +151,7 @@ def survey(container: Container, place: Place) -> Tree:
     """All that lies at `place`. The container is not trusted: each name must lie in a folder of the same list."""
     names = [""]
     if place.is_folder:
-        listed = run(container, f"list {place.path}", f"{_WALK}cd {quote(place.path)} && walk .")
+        listed = _ask(container, f"list {place.path}", f"{_WALK}cd {quote(place.path)} && walk .")
         names += [name[2:] for name in listed.split("\0")[:-1]]
     tree = look(container, place.path, names)
     for name in filter(None, tree):
@@ -148,11 +170,11 @@ def digests(container: Container, paths: list[str], algorithm: str = SHA256) -> 
     plain, odd = [path for path in paths if "\n" not in path], [path for path in paths if "\n" in path]
     program = f"{algorithm}sum"
     script = "set -e\n" + over(program, plain) + "".join(f"{program} <{quote(path)}\n" for path in odd)
-    lines = run(container, "read a file", script).split("\n")
+    lines = _ask(container, "read a file", script).split("\n")
     found = {path: line.lstrip("\\").partition(" ")[0] for path, line in zip([*plain, *odd], lines)}
     return [found.get(path, "") for path in paths]
 
 
 def digest_of_start(container: Container, path: str, size: int, algorithm: str) -> str:
     script = f"{needing('head')}head -c {size} {quote(path)} | {algorithm}sum"
-    return run(container, f"read {path}", script).partition(" ")[0]
+    return _ask(container, f"read {path}", script).partition(" ")[0]

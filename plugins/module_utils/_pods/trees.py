@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import secrets
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ class Clash(Failure):
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileFacts:
     kind: str
     mode: int = 0
     size: int = 0
@@ -32,7 +33,7 @@ class Entry:
     link: str = ""
 
     @classmethod
-    def of(cls, mode: int, size: int, owner: str, link: str) -> Entry:
+    def of(cls, mode: int, size: int, owner: str, link: str) -> FileFacts:
         kind = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}.get(stat.S_IFMT(mode), SPECIAL)
         return cls(kind, mode & _MODE_BITS, size if kind == FILE else 0, owner, link)
 
@@ -42,13 +43,13 @@ class Entry:
 
 
 # By path below the root of the copy, which itself is "". A folder comes before what it holds.
-Tree = dict[str, Entry]
+Tree = dict[str, FileFacts]
 # The checksums of the files of these names.
 Digests = Callable[[list[str]], list[str]]
 
 
 @dataclass
-class Plan:
+class CopyPlan:
     """`source` is to become what lies at `root`, where `present` is now. The lists name what differs."""
 
     root: str
@@ -73,7 +74,11 @@ def below(root: str, name: str) -> str:
     return os.path.join(root, name) if name else root
 
 
-def compare(plan: Plan, ours: Digests, theirs: Digests, with_modes: bool) -> Plan:
+def draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".kindred-{secrets.token_hex(6)}.tmp")
+
+
+def compare(plan: CopyPlan, ours: Digests, theirs: Digests, with_modes: bool) -> CopyPlan:
     """Fill in the plan. Only files of equal size are read."""
     alike: list[str] = []
     for name, entry in plan.source.items():
@@ -97,10 +102,10 @@ def compare(plan: Plan, ours: Digests, theirs: Digests, with_modes: bool) -> Pla
     return plan
 
 
-def local_entry(path: str, follow: bool = False) -> Entry:
+def local_entry(path: str, follow: bool = False) -> FileFacts:
     found = os.stat(path, follow_symlinks=follow)
     link = os.readlink(path) if stat.S_ISLNK(found.st_mode) else ""
-    return Entry.of(found.st_mode, found.st_size, f"{found.st_uid}:{found.st_gid}", link)
+    return FileFacts.of(found.st_mode, found.st_size, f"{found.st_uid}:{found.st_gid}", link)
 
 
 def local_tree(root: str) -> Tree:

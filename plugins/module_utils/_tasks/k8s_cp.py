@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import posixpath
+import stat
 import time
 from typing import Any, Callable
 
@@ -14,9 +14,9 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client import streams
-from .._pods import download, remote_files, trees, upload
+from .._pods import download, placing, remote_files, trees, upload
 from .._pods.container import MAX_OUTPUT_BYTES, Container
-from .._pods.trees import FILE, FOLDER, LINK, SPECIAL, Entry, Plan, Tree
+from .._pods.trees import FILE, LINK, SPECIAL, CopyPlan, FileFacts, Tree
 from . import pods
 
 OPTIONS = {
@@ -71,7 +71,7 @@ class _Copy:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._local, self._remote = task.options["local_path"], task.options["remote_path"]
-        self.plan: Plan | None = None
+        self.plan: CopyPlan | None = None
         self.values: Json = {}
         self.diff: Json | None = None
 
@@ -84,17 +84,21 @@ class _Copy:
         container, preserve = self._container(), bool(local) and not task.options["no_preserve"]
         container.deadline = time.monotonic() + task.options["copy_timeout"]
         place = remote_files.locate(container, remote, *upload.PROGRAMS)
-        into = place.is_folder or (remote.endswith("/") and source.tree[""].kind == FILE)
-        if into and not local:
+        if not local and (place.is_folder or remote.endswith("/")):
             raise Failure(f"remote_path {remote} is a folder. With content, it must name the file to write.")
-        self.plan = plan = self._place(
-            place.path, local if into else "", lambda root: upload.plan_for(container, source, root, preserve)
+        destination = placing.Destination(
+            placing.Spelling("remote_path", remote),
+            place.path,
+            place.is_folder,
+            lambda: remote_files.is_empty(container, place.path),
+            lambda root: upload.plan_for(container, source, root, preserve),
         )
+        self.plan = plan = placing.place(placing.Spelling("local_path", local or ""), source.tree, destination)
         said = f"{local} successfully copied into remote Pod into {remote}"
         self._describe(said if local else f"Content successfully copied into {remote} on remote Pod", plan)
         self.diff = _listing(plan, lambda name: upload.result_of(plan, name, preserve))
         if task.diff_mode and plan.files == [""]:
-            self.diff = _text_diff(container, source, plan) or self.diff
+            self.diff = _text_diff(container, source, plan, preserve) or self.diff
         if plan.names and not task.check_mode:
             upload.Upload(container, source, plan, preserve, place.checksum).carry_out(task.warn)
 
@@ -108,12 +112,14 @@ class _Copy:
         if not local:
             self.values.update(content=_text_of(container, place.path, source[""]), result=f"{remote} was read")
             return
-        into = os.path.isdir(local) or (local.endswith("/") and source[""].kind == FILE)
-        self.plan = plan = self._place(
+        destination = placing.Destination(
+            placing.Spelling("local_path", local),
             os.path.realpath(local),
-            remote if into else "",
+            os.path.isdir(local),
+            lambda: not os.listdir(local),
             lambda root: download.plan_for(container, place.path, source, root),
         )
+        self.plan = plan = placing.place(placing.Spelling("remote_path", remote), source, destination)
         self._describe(f"{remote} successfully copied locally into {local}", plan)
         self.diff = _listing(plan, lambda name: download.result_of(plan, name))
         if plan.names and not self._task.check_mode:
@@ -124,29 +130,7 @@ class _Copy:
         self.values.update(pod=container.pod, container=container.name)
         return container
 
-    def _place(self, destination: str, source_path: str, plan_for: Callable[[str], Plan]) -> Plan:
-        """As cp does, put the source under its own name into a destination folder, if `source_path` gives one."""
-        name = posixpath.basename(source_path)
-        if name in ("", ".", "..", "~"):
-            return plan_for(destination)
-        nested = plan_for(posixpath.join(destination, name))
-        if nested.present or nested.source[""].kind != FOLDER or len(nested.source) == 1:
-            return nested
-        # The destination may be the copy that an earlier run of this task made.
-        try:
-            direct = plan_for(destination)
-        except trees.Clash:
-            return nested
-        if not direct.names:
-            return direct
-        if len(direct.present) > 1:
-            self._task.warn(
-                f"{destination} exists, so {source_path} goes inside it, to {nested.root}. "
-                f"To update the files in {destination} itself, write {source_path}/ with a slash at the end."
-            )
-        return nested
-
-    def _leave_out(self, tree: Tree, root: str, unfit: Callable[[str, Entry], bool]) -> None:
+    def _leave_out(self, tree: Tree, root: str, unfit: Callable[[str, FileFacts], bool]) -> None:
         names = [name for name, entry in tree.items() if unfit(name, entry)]
         if "" in names:
             raise Failure(f"{root} is a device, pipe or socket. Only files and folders can be copied.")
@@ -157,28 +141,28 @@ class _Copy:
         for name in names:
             del tree[name]
 
-    def _describe(self, copied: str, plan: Plan) -> None:
+    def _describe(self, copied: str, plan: CopyPlan) -> None:
         changed = f"{plan.root} would be changed" if self._task.check_mode else copied
         result = changed if plan.names else f"{plan.root} is up to date"
         self.values.update(result=result, dest=plan.root, changed_paths=[plan.path(name) for name in plan.names])
 
 
-def _is_unsafe_here(name: str, entry: Entry) -> bool:
+def _is_unsafe_here(name: str, entry: FileFacts) -> bool:
     return entry.kind == SPECIAL or (entry.kind == LINK and not (name and download.stays_inside(name, entry.link)))
 
 
-def _text_of(container: Container, path: str, entry: Entry) -> str:
+def _text_of(container: Container, path: str, entry: FileFacts) -> str:
     if entry.kind != FILE:
         raise Failure(f"{path} is a folder, so it has no content to return. Set local_path.")
     if entry.size > MAX_OUTPUT_BYTES:
         raise download.too_large(path)
     try:
-        return download.read_file(container, path).decode()
+        return download.read_file(container, path, entry.size).decode()
     except UnicodeDecodeError:
         raise Failure(f"{path} is not UTF-8 text, so it cannot be returned as content. Set local_path.") from None
 
 
-def _listing(plan: Plan, result_of: Callable[[str], Entry]) -> Json | None:
+def _listing(plan: CopyPlan, result_of: Callable[[str], FileFacts]) -> Json | None:
     """A line for each path that changes. It shows no content, which may come from a Secret."""
     rewritten = {name for name in plan.files if name in plan.present}
     before = [f"{plan.path(name)}: {plan.present[name]}\n" for name in plan.names if name in plan.present]
@@ -186,11 +170,14 @@ def _listing(plan: Plan, result_of: Callable[[str], Entry]) -> Json | None:
     return {"before": "".join(before), "after": "".join(after)} if after else None
 
 
-def _text_diff(container: Container, source: upload.Source, plan: Plan) -> Json | None:
-    there = plan.present.get("", Entry(FILE))
-    if there.kind != FILE or max(there.size, source.tree[""].size) > _LARGEST_TEXT_DIFF:
+def _text_diff(container: Container, source: upload.Source, plan: CopyPlan, preserve: bool) -> Json | None:
+    """None for a file that not everyone may read, before or after: it may be a secret."""
+    new = upload.result_of(plan, "", preserve)
+    there = plan.present.get("", FileFacts(FILE, new.mode))
+    if there.kind != FILE or not there.mode & new.mode & stat.S_IROTH or max(there.size, new.size) > _LARGEST_TEXT_DIFF:
         return None
-    before, after = download.read_file(container, plan.root) if there.size else b"", b"".join(source.read(""))
+    before = download.read_file(container, plan.root, there.size) if there.size else b""
+    after = b"".join(source.read(""))
     if b"\0" in before + after or before == after:
         return None
     texts = {"before": before.decode(errors="replace"), "after": after.decode(errors="replace")}

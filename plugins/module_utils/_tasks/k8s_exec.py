@@ -51,8 +51,8 @@ def run(task: Task) -> Outcome:
 def _reworded(failure: Failure, ran: bool, container: Container, given: Json) -> Failure:
     if isinstance(failure, streams.NoSuchProtocol):
         return Failure(
-            "This cluster cannot close a command's stdin, so the command was not run. stdin needs stream protocol v5, "
-            "which Kubernetes has from 1.30. Copy the data with k8s_cp, and let the command read that file."
+            "Cannot close a command's stdin here, so the command was not run. stdin needs sh, head and cat in the "
+            "container, or else Kubernetes 1.30. Use an image that has them."
         )
     if isinstance(failure, streams.Expired):
         return Failure(

@@ -40,6 +40,7 @@ def toolbox(real_node):
     # Debian's busybox shell finds its applets even where the image has no such file, so these two have another shell.
     real_node.add_image("localhost/no-find:1", programs=["/bin/sh"], without=["find", "xargs"])
     real_node.add_image("localhost/no-tar:1", programs=["/bin/sh"], without=["tar"])
+    real_node.add_image("localhost/no-head:1", programs=["/bin/sh"], without=["head"])
     real_node.add_image("localhost/no-sh:1", without=["sh"])
     real_node.add_image(
         "localhost/gnu:1", programs=[shutil.which(name) for name in GNU_PROGRAMS.split()], busybox=False
@@ -50,6 +51,7 @@ def toolbox(real_node):
         container(image="localhost/no-find:1", volumeMounts=[data]),
         container("gnu", image="localhost/gnu:1", volumeMounts=[data]),
         container("no-tar", image="localhost/no-tar:1", volumeMounts=[data]),
+        container("no-head", image="localhost/no-head:1"),
         container("no-sh", image="localhost/no-sh:1", command=["sleep", "86400"]),
         container("python", image="localhost/python:1", volumeMounts=[data]),
         container("limited", volumeMounts=[data], securityContext={"capabilities": {"drop": ["ALL"]}}),

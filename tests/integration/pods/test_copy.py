@@ -76,9 +76,8 @@ def test_thirty_mebibytes_there_and_back(push, pull, toolbox, remote, tmp_path, 
     assert not changed(push(tmp_path / "there", remote)) and not changed(pull(remote, tmp_path / "back"))
 
 
-@pytest.mark.parametrize(("image", "only_v4"), [("main", False), ("gnu", False), ("limited", True)])
-def test_a_folder_with_odd_names(push, pull, toolbox, remote, site, tmp_path, proxy, image, only_v4):
-    proxy.only_v4 = only_v4
+@pytest.mark.parametrize("image", ["main", "gnu", "limited"])
+def test_a_folder_with_odd_names(push, pull, toolbox, remote, site, tmp_path, image):
     for name in ODD_NAMES:
         (site / name).mkdir()
         (site / name / name).write_bytes(os.fsencode(name))
@@ -94,6 +93,15 @@ def test_a_folder_with_odd_names(push, pull, toolbox, remote, site, tmp_path, pr
     assert toolbox.run("ls -RA /data | grep -ac kindred || :") == "0\n"
 
 
+def test_new_files_are_not_flushed_one_by_one(pull, toolbox, remote, tmp_path, monkeypatch):
+    flushed = []
+    monkeypatch.setattr(os, "fsync", flushed.append)
+    toolbox.run(f"mkdir {remote}; cd {remote}; touch $(seq 50)")
+    assert changed(pull(f"{remote}/", tmp_path)) and not flushed
+    toolbox.run(f"echo new >{remote}/1")
+    assert changed(pull(f"{remote}/", tmp_path)) and flushed, "a crash must not cost the file that is replaced"
+
+
 def test_more_files_than_one_command_line_holds(push, pull, remote, site, tmp_path):
     for number in range(700):
         (site / f"{number:0200}").write_text(str(number))
@@ -102,8 +110,9 @@ def test_more_files_than_one_command_line_holds(push, pull, remote, site, tmp_pa
 
 
 def test_where_the_copy_goes(push, pull, toolbox, remote, site, tmp_path):
-    toolbox.run(f"mkdir -m 777 {remote}; cd {remote}; mkdir real; ln -s real sub; echo old >target; ln -s target alias")
+    toolbox.run(f"mkdir -m 777 {remote}; cd {remote}; mkdir real; echo old >target; ln -s target alias")
     assert push(site, remote)["dest"] == f"{remote}/site"
+    toolbox.run(f"ln -s real {remote}/sub")
     assert push(site / "index", remote)["dest"] == f"{remote}/index"
     assert push(site / "index", f"{remote}/new/")["dest"] == f"{remote}/new/index"
     assert push(site / "sub/link", f"{remote}/alias")["dest"] == f"{remote}/target"
@@ -111,13 +120,76 @@ def test_where_the_copy_goes(push, pull, toolbox, remote, site, tmp_path):
     assert push(None, remote[1:] + "/relative", content="")["dest"] == f"{remote}/relative"
     assert push(None, "~/at-home", content="x")["dest"] == "/root/at-home"
     assert toolbox.run(f"cd {remote}; cat alias real/run; stat -c ' %a' .") == "one#!/bin/sh 777\n"
-    assert pull(f"{remote}/new", tmp_path)["dest"] == f"{tmp_path}/new"
+    assert pull(f"{remote}/new", f"{tmp_path}/")["dest"] == f"{tmp_path}/new"
     assert pull(f"{remote}/alias", tmp_path)["dest"] == f"{tmp_path}/alias"
     assert (tmp_path / "alias").read_text() == "one"
-    (site / "index").write_text("two")
-    assert changed(push(site, f"{remote}/copy"))
-    (site / "index").write_text("six")
-    assert "with a slash at the end" in push(site, f"{remote}/copy", check_mode=True)["warnings"][0]
+
+
+@pytest.mark.parametrize("edit", ["content", "every name", "a folder of its own name"])
+def test_a_task_never_reaches_a_second_place(push, pull, toolbox, remote, site, tmp_path, edit):
+    if edit == "a folder of its own name":
+        (site / "site").mkdir()
+    www, back = f"{remote}/site", tmp_path / "back"
+    assert push(site, www)["dest"] == www and pull(www, back)["dest"] == str(back)
+    assert not changed(push(site, www)) and not changed(pull(www, back))
+    if edit == "every name":
+        shutil.rmtree(site / "sub")
+        (site / "index").rename(site / "other")
+    else:
+        (site / "index").write_text("two")
+    refused = push(site, www)
+    assert refused["failed"] and not refused["changed"]
+    assert f"local_path: {site}/ and remote_path: {www}\n" in refused["msg"]
+    assert f"local_path: {site}/ and remote_path: {www}/site" in refused["msg"]
+    toolbox.run(f"rm -r {www}")
+    assert changed(push(f"{site}/", www))
+    assert f"remote_path: {www}/ and local_path: {back}/site" in pull(www, back)["msg"]
+
+
+def test_a_copy_inside_a_folder_stays_there(push, toolbox, remote, site):
+    assert "Write one of" in push(site, f"{remote}/")["msg"]
+    toolbox.run(f"mkdir {remote}")
+    for text in "two", "six":
+        (site / "index").write_text(text)
+        assert push(site, remote)["dest"] == f"{remote}/site"
+        toolbox.run(f"touch {remote}/stranger")
+
+
+@pytest.mark.parametrize("is_new", [True, False], ids=["new", "existing"])
+def test_folders_are_right_after_a_cut_upload(push, toolbox, remote, site, proxy, is_new):
+    owner = 1234 if os.geteuid() == 0 else 0
+    (site / "sub/large").write_bytes(bytes(2_000_000))
+    if owner:
+        os.chown(site / "sub", owner, owner)
+    (site / "sub/empty").chmod(0o555)
+    toolbox.run(":" if is_new else f"mkdir {remote}")
+    proxy.tamper = lambda direction, offset, data: data if offset < 500_000 else None
+    cut = push(f"{site}/", remote)
+    proxy.tamper = lambda direction, offset, data: data
+    assert cut["failed"] and changed(push(f"{site}/", remote))
+    assert toolbox.run(f"cd {remote}/sub; stat -c '%a %u' . empty") == f"755 {owner}\n555 0\n"
+    assert not cut["changed"] and toolbox.run("ls -RA /data | grep -ac kindred || :") == "0\n"
+
+
+def test_backslashes_in_names(pull, toolbox, remote, tmp_path):
+    toolbox.run(rf"mkdir {remote}; cd {remote}; touch 'a\tb' 'c\\d' 'e\101'")
+    assert changed(pull(remote, tmp_path / "back", container="gnu"))
+    assert sorted(os.listdir(tmp_path / "back")) == [r"a\tb", r"c\\d", r"e\101"]
+
+
+def test_a_vaulted_file_is_not_copied_as_if_it_were_the_secret(push, remote, tmp_path):
+    (tmp_path / "key").write_text("$ANSIBLE_VAULT;1.1;AES256\n6162\n")
+    assert "is encrypted with Ansible Vault" in push(tmp_path / "key", remote)["msg"]
+    assert changed(push(f"{tmp_path}/", remote))
+
+
+def test_a_diff_shows_lines_only_of_a_file_that_anyone_may_read(push, toolbox, remote):
+    for _case in "new", "private":
+        result = push(None, remote, content=f"s3cret {_case}")
+        assert changed(result) and "s3cret" not in str(result["diff"])
+    toolbox.run(f"echo old >{remote}; chmod 644 {remote}")
+    diff = push(None, remote, content="è\r\n", check_mode=True)["diff"]
+    assert (diff["before"], diff["after"]) == ("old\n", "è\r\n")
 
 
 def test_modes_and_owners(push, pull, toolbox, remote, site, tmp_path):
@@ -141,12 +213,13 @@ def test_modes_and_owners(push, pull, toolbox, remote, site, tmp_path):
 
 
 def test_content_check_mode_and_diff(push, pull, remote, site, tmp_path):
-    assert push(None, remote, content="a\n", check_mode=True)["diff"]["after"] == "a\n"
+    assert (
+        push(None, remote, content="a\n", check_mode=True)["diff"]["after"] == f"{remote}: file, 2 bytes, mode 0600\n"
+    )
     assert f"{remote}/sub/run: file, 9 bytes, mode 0750\n" in push(site, remote, check_mode=True)["diff"]["after"]
     assert "does not exist" in pull(remote, tmp_path / "back")["msg"]
     assert [changed(push(None, remote, content="é\r\n")) for _run in range(2)] == [True, False]
-    planned = push(None, remote, content="è\r\n", check_mode=True)
-    assert changed(planned) and (planned["diff"]["before"], planned["diff"]["after"]) == ("é\r\n", "è\r\n")
+    assert changed(push(None, remote, content="è\r\n", check_mode=True))
     read = pull(remote, None)
     assert not changed(read) and read["content"] == "é\r\n"
     planned = pull(remote, tmp_path / "new/back", check_mode=True)
@@ -266,9 +339,7 @@ def test_copy_timeout(push, remote, proxy, toolbox):
     eventually(lambda: not toolbox.run(f"ls -A {remote} || :"), "the draft to go")
 
 
-@pytest.mark.parametrize("only_v4", [False, True], ids=["v5", "v4"])
-def test_a_script_that_fails_before_it_has_read_its_input(toolbox, proxy, only_v4):
-    proxy.only_v4 = only_v4
+def test_a_script_that_fails_before_it_has_read_its_input(toolbox, proxy):
     client = Client(Connection(**proxy.options), print, Redactor())
     container = Container(client, toolbox.namespace, "toolbox", "main")
     container.deadline = time.monotonic() + 120

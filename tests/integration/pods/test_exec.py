@@ -28,9 +28,7 @@ def is_exec(seen):
     return seen.path.endswith("/exec")
 
 
-@pytest.mark.parametrize("only_v4", [False, True], ids=["v5", "v4"])
-def test_output_and_exit_code(execute, proxy, only_v4):
-    proxy.only_v4 = only_v4
+def test_output_and_exit_code(execute, proxy):
     result = execute("sh -c 'echo a; echo b >&2; printf \"\\377é\"; exit 3'")
     assert (result["rc"], result["stdout"], result["stderr_lines"]) == (3, "a\n\ufffdé", ["b"])
     assert result["failed"] and result["changed"] and "exit code 3" in result["msg"]
@@ -56,11 +54,16 @@ def test_stdin(execute):
     assert execute(["sh", "-c", "exit 4"], stdin="unread")["rc"] == 4
 
 
-def test_stdin_is_refused_on_v4_before_the_command_starts(execute, proxy, toolbox, remote):
+def test_stdin_needs_a_shell_or_protocol_v5(execute, proxy):
+    assert execute("cat", stdin="x", container="no-sh")["stdout"] == "x"
+    assert execute("cat", stdin="x", container="no-head")["stdout"] == "x"
+    lacking = execute("cat", stdin="x", env={"A": "b"}, container="no-head")
+    assert lacking["rc"] == 127 and "no program head" in lacking["stderr"]
     proxy.only_v4 = True
-    result = execute(["touch", remote], stdin="x")
-    assert "cannot close a command's stdin" in result["msg"] and not result["changed"]
-    assert toolbox.run(f"test -e {remote} || echo absent") == "absent\n"
+    assert execute("cat", stdin="x")["stdout"] == "x"
+    result = execute("touch /ran", stdin="x", container="no-sh")
+    assert "Cannot close a command's stdin" in result["msg"] and not result["changed"]
+    assert execute("test -e /ran", container="no-sh")["rc"] == 1
 
 
 def test_limits(execute):
@@ -171,7 +174,7 @@ def test_credentials_tls_impersonation_and_proxy(real_node, toolbox, proxy, gran
     assert "Set container" in direct(impersonate_user="limited")["msg"]
     through = direct(proxy=proxy.url.replace("//", "//me:p%40ss@"), command="cat", stdin="x" * 500_000, **named)
     assert len(through["stdout"]) == 500_000
-    assert proxy.tunnels == [(f"127.0.0.1:{real_node.port}", f"Basic {base64.b64encode(b'me:p@ss').decode()}")]
+    assert proxy.tunnels == [(f"127.0.0.1:{real_node.port}", f"Basic {base64.b64encode(b'me:p@ss').decode()}")] * 2
 
 
 def test_through_a_proxy_that_speaks_tls(real_node, toolbox, monkeypatch):
@@ -181,4 +184,4 @@ def test_through_a_proxy_that_speaks_tls(real_node, toolbox, monkeypatch):
         options = {"kubeconfig": str(real_node.kubeconfig), "proxy": proxy.url, "container": "gnu", **toolbox.options}
         result = call(MODULE, {**options, "command": "cat", "stdin": text})
     assert not result["failed"], result["msg"]
-    assert result["stdout"] == text and len(proxy.tunnels) == 1
+    assert result["stdout"] == text and len(proxy.tunnels) == 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 
 import pytest
@@ -76,9 +77,7 @@ def test_modules_over_ssh_on_the_oldest_python(real_node, toolbox, remote, tmp_p
     assert token not in done.output
 
 
-@pytest.mark.parametrize("only_v4", [False, pytest.param(True, marks=pytest.mark.once)], ids=["v5", "v4"])
-def test_tasks_in_a_pod(real_node, toolbox, remote, tmp_path, proxy, only_v4):
-    proxy.only_v4 = only_v4
+def test_tasks_in_a_pod(real_node, toolbox, remote, tmp_path, proxy):
     (tmp_path / "sent").write_bytes(data := random.randbytes(2_000_000))
     path = f"{remote} it's *"
     tasks = [
@@ -95,6 +94,22 @@ def test_tasks_in_a_pod(real_node, toolbox, remote, tmp_path, proxy, only_v4):
     assert done.ok("fetch")["changed"] and (tmp_path / "back").read_bytes() == data
     assert [done["raw"][key] for key in ("rc", "stdout", "stderr")] == [5, "out\n", "err\n"]
     assert "s3cret" not in repr(proxy.seen) and real_node.tokens["admin"] not in done.output
+
+
+def test_an_inventorys_user_does_not_count_in_a_pod(ok, real_node, toolbox, namespace, tmp_path):
+    # Started by another user than root, the node has a single id.
+    context = {"runAsUser": 1234 if os.geteuid() == 0 else 0}
+    home = [{"name": "HOME", "value": "/tmp"}]
+    one = workloads.container(image="localhost/python:1", securityContext=context, env=home)
+    ok("k8s", definition=workloads.pod("plain", one), wait=True)
+    copy = task("copy", "ansible.builtin.copy", {"content": "a", "dest": "~/file", "mode": "600"})
+    # The image has no sudo, and root needs none.
+    as_root = task("root", RAW, "id -u", become=True, vars=in_pod(toolbox))
+    variables = {**in_pod(toolbox, pod="plain", namespace=namespace), "ansible_user": "root"}
+    plays = [{"hosts": "all", "gather_facts": False, "vars": variables, "tasks": [copy, as_root]}]
+    done = run_playbook(tmp_path, plays, "-i", "pod,", env={"KUBECONFIG": real_node.kubeconfig})
+    assert done.returncode == 0, done.output
+    assert done.ok("copy")["dest"] == "/tmp/file" and done.ok("root")["stdout"] == "0\n"
 
 
 def test_many_hosts_and_their_variables(real_node, toolbox, tmp_path):

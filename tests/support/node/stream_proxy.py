@@ -79,8 +79,9 @@ class StreamProxy(FaultProxy):
                 with contextlib.suppress(*blocked):
                     if not waiting[source]:
                         data = source.recv(1 << 17)
-                        waiting[source] = data and self.tamper(names[source], offsets[source], data)
+                        waiting[source] = self.tamper(names[source], offsets[source], data) if data else None
                         offsets[source] += len(data)
-                        if not waiting[source]:
+                        if waiting[source] is None:
                             return
-                    waiting[source] = waiting[source][target.send(waiting[source]) :]
+                    if waiting[source]:
+                        waiting[source] = waiting[source][target.send(waiting[source]) :]
