@@ -15,6 +15,8 @@ description:
   - The scheduler never reloads its file. The role C(kindred.cluster.kube_scheduler) restarts it and proves the result.
 requirements:
   - jsonschema, on the controller
+extends_documentation_fragment:
+  - kindred.cluster.kube_scheduler
 attributes:
   check_mode:
     description: Runs every check and predicts the change.
@@ -37,44 +39,6 @@ options:
   content:
     description: The text of such a file, for example from a template lookup.
     type: str
-  config:
-    description: The config as a mapping, in the file's spelling. C(apiVersion) and C(kind) may be left out.
-    type: dict
-  profiles:
-    description: Profiles to add after those of O(config).
-    type: list
-    elements: dict
-    suboptions:
-      name:
-        description: The C(schedulerName) that Pods ask for. Pods that name none get V(default-scheduler).
-        type: str
-        required: true
-      preset:
-        description: How the profile scores nodes. Without it the scheduler's defaults apply.
-        type: str
-        choices:
-          spread: Prefer the emptiest node, and spread the replicas of a workload.
-          binpack:
-            - Prefer the fullest node.
-            - Turns off the implicit spreading of replicas and the plugin NodeResourcesBalancedAllocation.
-      resources:
-        description: The resources by which a node counts as full or empty, in place of C(cpu) and C(memory).
-        type: list
-        elements: dict
-        suboptions:
-          name:
-            description: A resource, such as V(cpu) or V(nvidia.com/gpu).
-            type: str
-            required: true
-          weight:
-            description: Its weight, 1 to 100.
-            type: int
-            default: 1
-      overrides:
-        description:
-          - Part of a profile in the file's spelling, merged over the preset.
-          - The lists C(pluginConfig), C(enabled) and C(disabled) are merged by C(name). Other lists are replaced.
-        type: dict
   defaults:
     description: Settings in the file's spelling that apply where the config, from any source, gives none.
     type: dict
@@ -87,10 +51,6 @@ options:
   feature_gates:
     description: The feature gates that the scheduler is started with, each with V(true) or V(false).
     type: dict
-  extra_plugins:
-    description: The names of plugins that a custom build of the scheduler adds. Their C(args) are not checked.
-    type: list
-    elements: str
   scheduler:
     description: The scheduler's place in the cluster. Without it, a missing C(default-scheduler) is only a warning.
     type: str

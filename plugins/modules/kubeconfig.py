@@ -33,9 +33,9 @@ options:
         description: The name of the cluster.
         type: str
         required: true
-      behavior:
+      behavior: &behavior
         description:
-          - What to do where the file has a cluster of this name.
+          - What to do where the file has an entry of this name.
           - V(merge) sets the given fields and keeps the others, V(replace) keeps none, V(keep) leaves it alone, and V(remove) removes it.
         type: str
         choices: [merge, replace, keep, remove]
@@ -55,13 +55,7 @@ options:
         description: The name of the user.
         type: str
         required: true
-      behavior:
-        description:
-          - What to do where the file has a user of this name.
-          - V(merge) sets the given fields and keeps the others, V(replace) keeps none, V(keep) leaves it alone, and V(remove) removes it.
-        type: str
-        choices: [merge, replace, keep, remove]
-        default: merge
+      behavior: *behavior
       user:
         description:
           - Any fields of a kubeconfig's user, such as C(token), C(client-certificate), C(client-key) and C(exec).
@@ -77,13 +71,7 @@ options:
         description: The name of the context.
         type: str
         required: true
-      behavior:
-        description:
-          - What to do where the file has a context of this name.
-          - V(merge) sets the given fields and keeps the others, V(replace) keeps none, V(keep) leaves it alone, and V(remove) removes it.
-        type: str
-        choices: [merge, replace, keep, remove]
-        default: merge
+      behavior: *behavior
       context:
         description:
           - The context's C(cluster), C(user) and C(namespace).
