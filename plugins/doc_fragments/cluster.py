@@ -181,8 +181,8 @@ options:
     description:
       - Whether to wait until the objects are ready, have O(wait_condition), or after a delete are gone.
       - An object that can no longer get there, such as a failed Job, fails the task at once.
+      - Left out, the task waits only if it names a condition or fields to wait for.
     type: bool
-    default: false
   wait_timeout:
     description: The seconds to wait for all objects together.
     type: int
@@ -192,11 +192,11 @@ options:
     type: int
     default: 5
   wait_condition:
-    description: A condition in the object's status to wait for instead of readiness. It needs O(wait=true).
+    description: A condition in the object's status to wait for instead of readiness.
     type: dict
     suboptions:
       type:
-        description: The condition's type, such as V(Available). Without it O(wait_condition) is ignored.
+        description: The condition's type, such as V(Available). Without it the task waits for readiness, and the other two may not be set.
         type: str
       status:
         description: The condition's status.

@@ -9,7 +9,7 @@ class ModuleDocFragment:
 options:
   wait_fields:
     description:
-      - Fields to wait for instead of readiness. All of them must hold, and O(wait_condition) too if it is given. It needs O(wait=true).
+      - Fields to wait for instead of readiness. All of them must hold, and O(wait_condition) too if it is given.
       - A timeout shows the last value of each field that does not hold.
     type: list
     elements: dict

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ansible.module_utils.errors import AnsibleFallbackNotFound
 
 from .._base.data import Json
+from .._base.errors import Failure
 from .._client.settings import Connection
 from .._objects import hidden_fields, paths
 from .task import Task
@@ -82,7 +83,7 @@ DEFINITION: Json = {
 TEMPLATE: Json = {"template": {"type": "raw"}}
 HIDDEN_FIELDS: Json = {"hidden_fields": text_list()}
 WAIT: Json = {
-    "wait": {"type": "bool", "default": False},
+    "wait": {"type": "bool"},
     "wait_sleep": {"type": "int", "default": 5},
     "wait_timeout": {"type": "int", "default": 120},
     "wait_condition": {
@@ -123,12 +124,11 @@ def patience(task: Task) -> Patience | None:
     """The options of WAIT; None if the task does not wait."""
     options = task.options
     wanted = options["wait_condition"] or {}
-    if wanted and not (options["wait"] and wanted["type"]):
-        task.warn(f"wait_condition is ignored, since {'it has no type' if options['wait'] else 'wait is not true'}.")
-    if not options["wait"]:
-        if options.get("wait_fields"):
-            task.warn("wait_fields is ignored, since wait is not true.")
+    has_goal = wanted.get("type") or options.get("wait_fields")
+    if not (has_goal if options["wait"] is None else options["wait"]):
         return None
+    if wanted and not wanted["type"] and (wanted["reason"] or wanted["status"] != "True"):
+        raise Failure("wait_condition needs type, such as Available, to go with its status or reason.")
 
     from .._objects.readiness import WantedCondition, WantedFields
     from .._objects.wanted_fields import WantedField

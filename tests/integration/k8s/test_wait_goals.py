@@ -255,3 +255,16 @@ def test_a_long_wait_says_what_it_is_for(namespace, ok, error, monkeypatch):
         error("k8s_lock", name="l", holder="me", wait_timeout=2)
     assert said[0].startswith("Waiting for ")
     assert said[1].startswith(f'Waiting for the lock {namespace}/l, which is held by "other" (exclusive, expires 2')
+
+
+@pytest.mark.parametrize("goal", [{"wait_condition": {"type": "Ready"}}, {"wait_fields": [{"path": "data.never"}]}])
+def test_a_goal_is_waited_for_unless_wait_is_false(run, ok, goal):
+    write = {"definition": config_map("a"), "wait_timeout": 1, **goal}
+    assert ok("k8s", **write, wait=False)["changed"]
+    assert run("k8s", **write)["failed"]
+
+
+def test_a_condition_needs_its_type(error):
+    assert "wait_condition needs type" in error(
+        "k8s", definition=config_map("a"), wait=True, wait_condition={"reason": "Done"}
+    )

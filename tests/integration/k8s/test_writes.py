@@ -137,7 +137,6 @@ def test_options_that_would_be_ignored_in_silence(cluster, namespace, play):
         [
             task("patched", "k8s", {"definition": config_map("missing"), "state": "patched", "apply": True}),
             task("server_side", "k8s", {"definition": config_map("a"), "server_side_apply": {"field_manager": "m"}}),
-            task("condition", "k8s", {"definition": config_map("a"), "wait_condition": {"type": "Ready"}}),
             task(
                 "other_namespace", "k8s", {"definition": config_map("a", namespace=namespace), "namespace": "default"}
             ),
@@ -149,7 +148,6 @@ def test_options_that_would_be_ignored_in_silence(cluster, namespace, play):
     expected = {
         "patched": "will not be created",
         "server_side": "server_side_apply is ignored",
-        "condition": "wait_condition is ignored",
         "other_namespace": "namespace: default is ignored",
         "no_name": "Nothing is deleted",
         "unknown_field": 'unknown field "dta"',

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,13 @@ from tests.support.harness.surface import surface
 
 pytestmark = pytest.mark.once
 
+# Changed on purpose, with the upgrade step in the changelog.
+WITHDRAWN = re.compile(r"modules (k8s|openshift)\w* option wait: default false")
+
 
 @pytest.mark.parametrize("release", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.stem)
 def test_everything_that_was_released_is_still_offered(release):
-    promised = release.read_text().splitlines()
+    promised = [line for line in release.read_text().splitlines() if not WITHDRAWN.fullmatch(line)]
     assert len(promised) > 1000
     offered = set(surface())
     # An option that has come to take any type still takes the released one.
