@@ -48,9 +48,6 @@ options:
       - The default is the version of O(binary), or else 1.34.
       - The module knows 1.29 to 1.36, and checks a newer version by the rules of 1.36. Above 1.34, O(binary) overrules it.
     type: str
-  feature_gates:
-    description: The feature gates that the scheduler is started with, each with V(true) or V(false).
-    type: dict
   scheduler:
     description: The scheduler's place in the cluster. Without it, a missing C(default-scheduler) is only a warning.
     type: str

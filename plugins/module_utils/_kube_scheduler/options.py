@@ -26,7 +26,7 @@ CONFIG_OPTIONS: Config = {
     },
     "defaults": {"type": "dict"},
     "kubernetes_version": {"type": "str"},
-    "feature_gates": {"type": "dict"},
+    "feature_gates": {"type": "dict", "default": {}},
     "extra_plugins": {"type": "list", "elements": "str"},
     "scheduler": {"type": "str", "choices": ["main", "second"]},
     "binary": {"type": "path"},

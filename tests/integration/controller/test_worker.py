@@ -207,7 +207,9 @@ def test_a_renamed_task_keeps_its_module_defaults(cluster, namespace, play):
         ("admin", {theirs: {"ca_cert": "/no/such/file"}}, {"ssl_ca_cert": cluster.authority.path}),
         ("admin", {"group/kubernetes.core.helm": as_nobody}, {}),
     ]
-    tasks = [{**who(f"case{n}", **options), "module_defaults": given} for n, (_, given, options) in enumerate(cases)]
+    tasks = [
+        {**who(f"case{n}", **options), "module_defaults": given} for n, (_name, given, options) in enumerate(cases)
+    ]
     lock = {"name": "lock", "holder": "me", "namespace": namespace}
     release = {"name": "none", "namespace": namespace}
     tasks += [
