@@ -6,6 +6,8 @@ import importlib.util
 import multiprocessing
 import re
 import secrets
+import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -92,6 +94,17 @@ def worker_task() -> WorkerTask | None:
         is_local=task.delegate_to in constants.LOCALHOST if task.delegate_to else _is_named(connection, "local"),
         keeps_step=_is_named(task.get_play().strategy, "linear"),
     )
+
+
+def workers_of_the_same_task() -> set[int]:
+    """The numbers of those that were started just before this one, for other hosts.
+
+    A worker is a fork, so the strategy that started it is still on its stack.
+    """
+    own: Any = multiprocessing.current_process()
+    starts = (frame for frame, _line in traceback.walk_stack(sys._getframe()) if frame.f_code.co_name == "_queue_task")
+    workers = [one for frame in starts for one in getattr(frame.f_locals.get("self"), "_workers", ()) if one]
+    return {one._identity[-1] for one in workers if one._task._uuid == own._task._uuid}
 
 
 def _is_named(plugin: Any, name: str) -> bool:

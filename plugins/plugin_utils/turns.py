@@ -12,7 +12,7 @@ import os
 from ansible import constants
 
 from ..module_utils._base.files import PRIVATE
-from .ansible_core import WorkerTask
+from .ansible_core import WorkerTask, workers_of_the_same_task
 from .module_defaults import CORE, OKD, OURS
 
 _MARK = b"+"
@@ -35,7 +35,9 @@ class Turn:
                 contextlib.suppress(OSError),
                 open(os.open(self._path, os.O_WRONLY | os.O_CREAT, PRIVATE), "wb") as file,
             ):
-                os.pwrite(file.fileno(), _MARK, task.number)
+                # Also for the other hosts' workers, which may not have got this far.
+                for number in {task.number, *workers_of_the_same_task()}:
+                    os.pwrite(file.fileno(), _MARK, number)
 
     def follows_undisturbed(self, earlier: int) -> bool:
         """Whether a login that the worker `earlier` got is still the one that this task would get."""

@@ -141,6 +141,20 @@ def test_localhost_in_an_inventory(cluster, tmp_path):
     ]
 
 
+def test_a_host_that_overtakes_another_starts_no_second_login(cluster, tmp_path):
+    answer = {"status": {"token": cluster.tokens["admin"]}}
+    login = plugin(tmp_path, "login", f"open('{tmp_path}/runs', 'a').write('x')\nprint(json.dumps({answer}))")
+    ask = {**who("ask", kubeconfig=cluster.kubeconfig_data(login)), "delegate_to": "localhost", "ignore_errors": False}
+    # Host b starts its task only once c has finished.
+    held = (
+        f"inventory_hostname != 'b' or lookup('pipe', 'until [ -e {tmp_path}/c ]; do sleep 0.1; done; echo y') == 'y'"
+    )
+    release = f"lookup('pipe', 'touch {tmp_path}/' ~ inventory_hostname) == 'never'"
+    tasks = [{**ask, "run_once": True}, {**ask, "when": held, "failed_when": release}]
+    done = run_playbook(tmp_path, [{"hosts": "all", "gather_facts": False, "tasks": tasks}], "-i", "a,b,c")
+    assert (done.returncode, (tmp_path / "runs").read_text()) == (0, "x"), done.output
+
+
 def test_a_task_that_logs_in_gets_no_kept_credential_for_its_lookups(cluster, play, tmp_path):
     source = f"print(json.dumps({{'status': {{'token': {cluster.tokens}[open('{tmp_path}/user').read()]}}}}))"
     config = cluster.kubeconfig_data(plugin(tmp_path, "login", source))

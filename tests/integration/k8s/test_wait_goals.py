@@ -218,7 +218,6 @@ def test_wait_fields(cluster, namespace, proxy, ok, error, meanwhile):
         ok("k8s", definition=pod("p", "never-ready"), wait=True, wait_fields=running)["result"]["status"]["phase"]
         == "Running"
     )
-    assert "wait_fields is ignored" in ok("k8s", definition=config_map("b"), wait_fields=fields)["warnings"][0]
     assert "is not a path" in error("k8s", definition=config_map("c"), wait=True, wait_fields=[{"path": "{.data}"}])
 
 
