@@ -10,7 +10,7 @@ from ..module_utils._ansible.inputs import TEXT_OF_FILE
 from ..module_utils._base.data import Json, without
 from ..module_utils._base.errors import Failure
 from ..module_utils._base.wording import public_url
-from ..module_utils._tasks.k8s_bundle import INPUTS, MODULE
+from ..module_utils._tasks.k8s_bundle import INPUTS, MODULE, NOTHING_PLANNED
 from ..plugin_utils import kustomize
 from ..plugin_utils.action import ClusterAction
 from ..plugin_utils.in_process import plain
@@ -27,7 +27,7 @@ def _as_text(diff: Json) -> str:
 
 class ActionModule(ClusterAction):
     module = MODULE
-    after_failure: ClassVar[Json] = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": []}
+    after_failure: ClassVar[Json] = NOTHING_PLANNED
 
     def act(self) -> Json:
         result = super().act()

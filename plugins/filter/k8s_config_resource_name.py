@@ -16,10 +16,9 @@ options:
     type: dict
     required: true
   hash_content:
-    description:
-      - What is hashed, as in O(kindred.cluster.k8s#module:hash_content). Give the same value in both places.
-      - Left out, it is V(data), with a warning if the object has C(stringData) or C(binaryData).
+    description: What is hashed, as in O(kindred.cluster.k8s#module:hash_content). Give the same value in both places.
     type: str
+    default: all
     choices: [data, all]
     version_added: 0.2.0
 """
@@ -45,22 +44,19 @@ _value:
 from typing import Any, Callable
 
 from ansible.errors import AnsibleFilterError
-from ansible.utils.display import Display
 
 from ..module_utils._base.data import dig
-from ..module_utils._objects.manifests import hashed_name, unhashed_warning
+from ..module_utils._objects.manifests import hashed_name
 from ..plugin_utils.in_process import plain
 from ..plugin_utils.templating import for_templates
 
 
-def k8s_config_resource_name(definition: Any, hash_content: str | None = None) -> str:
+def k8s_config_resource_name(definition: Any, hash_content: str = "all") -> str:
     body = plain(definition)
     if dig(body, "kind") not in ("ConfigMap", "Secret") or dig(body, "metadata", "name") is None:
         raise AnsibleFilterError("k8s_config_resource_name needs a ConfigMap or Secret with kind and metadata.name.")
-    if hash_content not in (None, "data", "all"):
+    if hash_content not in ("data", "all"):
         raise AnsibleFilterError("hash_content must be data or all.")
-    if not hash_content and (warning := unhashed_warning(body)):
-        Display().warning(warning)
     return hashed_name(body, hash_content == "all")
 
 

@@ -72,16 +72,15 @@ options:
     elements: str
     choices: [merge, strategic-merge]
   append_hash:
-    description:
-      - Whether to end the name of a ConfigMap or Secret with a hash of its C(data), as P(kindred.cluster.k8s_config_resource_name#filter) does.
-      - C(stringData) and C(binaryData) are hashed only with O(hash_content=all).
+    description: Whether to end the name of a ConfigMap or Secret with a hash of its content, as P(kindred.cluster.k8s_config_resource_name#filter) does.
     type: bool
     default: false
   hash_content:
     description:
-      - What O(append_hash) hashes. V(data) gives the names that kubernetes.core gives. V(all) adds C(stringData) and C(binaryData).
-      - Left out, it is V(data), with a warning for an object that has one of the other two.
+      - What O(append_hash) hashes. V(data) leaves out C(stringData) and C(binaryData), as kubernetes.core does, so an edit there reaches no Pod.
+      - An object that has only C(data) gets the same name either way.
     type: str
+    default: all
     choices: [data, all]
     version_added: 0.2.0
   generate_name:

@@ -41,7 +41,7 @@ options:
         also a list of those.
       - It is read on the host that the task runs on, and never evaluated as a template.
       - On the controller a relative path is looked for in the role's C(files) and beside the playbook, and a file may be vaulted.
-      - If one of several files has no bytes, as after a failed download, the task applies the rest, warns, and prunes nothing.
+      - If one of several files is blank, as after a failed download, the task applies the rest, warns, and prunes nothing.
     type: raw
   kustomize:
     description:
@@ -52,9 +52,8 @@ options:
   state:
     description:
       - V(absent) deletes all that the bundle owns, in reverse order, and then the record. It reads no manifests.
-      - That includes its PersistentVolumeClaims, and the Namespaces and CRDs that it created with all that is in them.
-      - A Namespace or CRD that it only adopted stays if it holds objects that neither the bundle nor a controller made, unless
-        O(allow_destroy) lists its kind. See also O(keep_kinds).
+      - That includes its PersistentVolumeClaims. A Namespace or CRD stays if it holds objects that neither the bundle nor a controller
+        made, unless O(allow_destroy) lists its kind. See also O(keep_kinds).
     type: str
     choices: [absent, present]
     default: present
@@ -111,7 +110,7 @@ options:
   allow_destroy:
     description:
       - The kinds that may be pruned or recreated although that destroys what is inside them.
-      - With O(state=absent), it lets an adopted Namespace or CRD go with other people's objects in it.
+      - With O(state=absent), it lets a Namespace or CRD go with other people's objects in it.
       - V(PersistentVolumeClaim) also lets claims be deleted through their owner, such as a StatefulSet. Otherwise they are orphaned.
       - V(Namespace) and V(Project) mean the same.
     type: list
@@ -120,7 +119,7 @@ options:
     default: []
   keep_kinds:
     description:
-      - Kinds that O(state=absent) leaves in the cluster, such as V(CustomResourceDefinition) and V(PersistentVolumeClaim). The Namespaces
+      - Kinds that are never pruned, recreated or removed, such as V(CustomResourceDefinition) and V(PersistentVolumeClaim). The Namespaces
         and CRDs that hold such objects stay too.
       - Give a Kind, plural or short name, with or without C(.GROUP). A kind that the cluster does not have is an error.
     type: list
@@ -214,7 +213,7 @@ objects:
       description:
         - What became of it.
         - V(adopted) means that it existed and is now the bundle's.
-        - V(kept) means that it is the bundle's and no longer wanted, but was not deleted.
+        - V(kept) means that it has the bundle's label and is no longer wanted, but was not deleted.
         - V(ignored) means that it is a Helm hook for a test, a delete or a rollback, and was not created.
         - V(failed) means that it was refused, and V(skipped) that the task failed before its turn. One that was written and did not
           become ready keeps the action of its write.

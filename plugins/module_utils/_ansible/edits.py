@@ -12,7 +12,7 @@ from .._objects import hidden_fields, selectors
 from .._objects.manifests import Manifest
 from .._operations import read, wait
 from .._operations.cluster import PATCH, Target
-from .._operations.turns import Item, turn_of, wait_for_items
+from .._operations.turns import Item, change_set, turn_of, wait_for_items
 from .module import Outcome, describe
 from .results import add_progress, diff_of
 from .task import Task
@@ -78,6 +78,7 @@ class Edits:
         return entry
 
     def outcome(self, values: Json) -> Outcome:
-        diffs = [diff_of(item.change, self._hidden) for item in self._items if item.change and item.change.changed]
+        changes = change_set(self._items)
+        diffs = [diff_of(change, self._hidden) for change in changes.writes]
         diff = diffs[0] if diffs and len(self._items) == 1 else diffs
-        return Outcome(any(item.changed for item in self._items), values, diff, self._failure)
+        return Outcome(changes.changed, values, diff, self._failure)

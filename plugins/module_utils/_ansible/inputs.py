@@ -19,9 +19,10 @@ from .task import Task
 URL_SCHEMES = ("http://", "https://", "ftp://")
 # How the controller hands over text that it rendered or decrypted, so that messages can name its file.
 TEXT_OF_FILE = "kindred.cluster/text-of-file"
+IF_MEANT_TO_BE_BLANK = "If it is meant to be empty, put a comment in it."
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
 
-# A file's name and its documents; None for a file that has no bytes at all.
+# A file's name and its documents; None for a blank file, as a failed download leaves.
 Source = tuple[str, Optional[list[Document]]]
 
 
@@ -33,7 +34,10 @@ def read_documents(task: Task) -> list[Document]:
     if task.options.get("template") is not None:
         raise Failure("template is rendered by this module's action plugin, which did not run.")
     if task.options.get("src"):
-        found = [document for _name, content in read_sources(task) for document in content or []]
+        sources = read_sources(task)
+        if all(content is None for _name, content in sources):
+            raise Failure(f"src is blank, as a failed download leaves it: {sources[0][0]}. {IF_MEANT_TO_BE_BLANK}")
+        found = [document for _name, content in sources for document in content or []]
         if not found:
             task.warn("src holds no documents.")
         return found
@@ -42,9 +46,8 @@ def read_documents(task: Task) -> list[Document]:
 
 def read_manifests(task: Task) -> list[Manifest]:
     """The manifests of the task; without `definition` or `src`, the one that its options describe."""
-    defaults = Defaults(
-        *(task.options.get(key) for key in ("api_version", "kind", "name", "namespace", "generate_name"))
-    )
+    given = {key: task.options.get(key) for key in ("api_version", "kind", "name", "namespace", "generate_name")}
+    defaults = Defaults(**given, has_kind_option="kind" in task.options)
     found = read_documents(task) if has_documents(task) or task.options.get("template") else [Document({}, "")]
     complete = manifests.manifests(found, defaults)
     for manifest in complete:
@@ -54,12 +57,12 @@ def read_manifests(task: Task) -> list[Manifest]:
 
 def from_definition(definition: Any, origin: str = "definition") -> list[Document]:
     if isinstance(definition, str):
-        return documents.parse(definition, origin)
+        return documents.parse(definition, origin, unique_keys=True)
     if isinstance(definition, list):
         parts = [from_definition(item, f"{origin}, item {number}") for number, item in enumerate(definition, 1)]
         return [document for part in parts for document in part]
     if isinstance(definition, dict) and TEXT_OF_FILE in definition:
-        return documents.parse(definition["text"], definition[TEXT_OF_FILE])
+        return documents.parse(definition["text"], definition[TEXT_OF_FILE], unique_keys=True)
     documents.check_depth(definition, origin)
     return [] if definition is None else [Document(definition, origin)]
 
@@ -70,7 +73,7 @@ def read_sources(task: Task) -> list[Source]:
     found: list[Source] = []
     for source in given if isinstance(given, list) else [given]:
         if isinstance(source, dict) and TEXT_OF_FILE in source:
-            found.append((source[TEXT_OF_FILE], from_definition(source) if source["text"] else None))
+            found.append(_source(source["text"], source[TEXT_OF_FILE]))
         elif not source or not isinstance(source, str):
             raise Failure("src must be a file, a folder or a URL, or a list of those with no empty item.")
         elif source.startswith(URL_SCHEMES):
@@ -96,7 +99,11 @@ def _files_of(source: str) -> list[str]:
 
 
 def _parse(content: bytes, source: str) -> Source:
-    return source, documents.parse(documents.decode(content, source), source) if content else None
+    return _source(documents.decode(content, source), source)
+
+
+def _source(text: str, name: str) -> Source:
+    return name, documents.parse(text, name, unique_keys=True) if text.replace("\ufeff", "").strip() else None
 
 
 def _download(url: str, timeout: float) -> bytes:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 
 from .._base.data import Json, without
 from .._base.errors import Failure
-from .._base.wording import some
 from .._objects import comparison, hidden_fields
 from .._objects.paths import Path
 from .._operations.batch import Batch, Intent
 from .._operations.changes import Action, Change
-from .._operations.turns import Item
+from .._operations.turns import Item, change_set
 from .module import Outcome, describe
 from .task import Task
 
@@ -42,8 +41,7 @@ def run_batch(task: Task, items: Sequence[Item], intent: Intent, as_one_list: bo
         add_progress(failure, items, task.check_mode)
         values.pop("error", None)
         values.pop("skipped", None)
-    changed = any(item.changed for item in items)
-    return Outcome(changed, values, diffs[0] if diffs and len(items) == 1 else diffs, failure)
+    return Outcome(change_set(items).changed, values, diffs[0] if diffs and len(items) == 1 else diffs, failure)
 
 
 def _entry(task: Task, item: Item, intent: Intent, hidden: list[Path], failure: Failure | None) -> Json:
@@ -80,10 +78,5 @@ def _entry(task: Task, item: Item, intent: Intent, hidden: list[Path], failure: 
 
 
 def add_progress(failure: Failure, items: Sequence[Item], check_mode: bool) -> None:
-    done = [
-        f"{item.change.action.value} {item.change.target.label}"
-        for item in items
-        if item.change and item.change.changed
-    ]
-    if done:
-        failure.message += f"\n{'Would be done' if check_mode else 'Done'} before the failure: {some(done)}."
+    if done := change_set(items).listed():
+        failure.message += f"\n{'Would be done' if check_mode else 'Done'} before the failure: {done}."

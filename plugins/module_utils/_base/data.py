@@ -7,6 +7,7 @@ from typing import Any
 Json = dict[str, Any]
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+PART_OF = "applyset.kubernetes.io/part-of"
 
 
 def dig(data: Any, *keys: str) -> Any:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import scalars
+from .data import without
 from .errors import Failure
 
 with contextlib.suppress(ImportError):  # The adapters report a missing package.
@@ -64,8 +65,11 @@ def check_depth(value: Any, source: str) -> None:
     raise Failure(f"Cannot read {source}: {_TOO_DEEP}.")
 
 
-def parse(text: str, source: str) -> list[Document]:
-    """The documents in `text`, without the empty ones. No error quotes the text, which may hold secrets."""
+def parse(text: str, source: str, unique_keys: bool = False) -> list[Document]:
+    """The documents in `text`, without the empty ones. No error quotes a value, which may be secret.
+
+    `unique_keys` refuses a key that stands twice at the top of a document, as after two files were joined.
+    """
     check_size(len(text), source)
     text = text.lstrip("\ufeff")
     json_failure = None
@@ -77,7 +81,7 @@ def parse(text: str, source: str) -> list[Document]:
         )
     if text.lstrip()[:1] in ("{", "["):
         try:
-            return _parse_json(text, source)
+            return _parse_json(text, source, unique_keys)
         except json.JSONDecodeError as error:  # YAML's flow style starts the same way.
             problem = (
                 "JSON has no comments. Remove the // comment" if _JSON_COMMENT.match(text, error.pos) else error.msg
@@ -88,7 +92,7 @@ def parse(text: str, source: str) -> list[Document]:
         except ValueError:
             json_failure = Failure(f"Cannot read {source}: a number is out of range; put it in quotes.")
     try:
-        return _parse_yaml(text, source)
+        return _parse_yaml(text, source, unique_keys)
     except Failure as failure:
         raise (json_failure if json_failure and re.match(r'[\s\[{]*"', text) else failure) from None
 
@@ -97,8 +101,16 @@ def _unreadable(source: str, line: int, problem: str) -> Failure:
     return Failure(f"Cannot read {source}, line {line}: {problem}.")
 
 
-def _parse_json(text: str, source: str) -> list[Document]:
-    decoder = json.JSONDecoder(parse_float=scalars.json_number, parse_constant=scalars.json_number)
+def _parse_json(text: str, source: str, unique_keys: bool) -> list[Document]:
+    latest_size = 0
+
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal latest_size
+        latest_size = len(pairs)
+        return dict(pairs)
+
+    number = scalars.json_number
+    decoder = json.JSONDecoder(parse_float=number, parse_constant=number, object_pairs_hook=mapping)
     documents: list[Document] = []
     start, end, line = 0, 0, 1
     while True:
@@ -111,11 +123,13 @@ def _parse_json(text: str, source: str) -> list[Document]:
         except RecursionError:
             raise _unreadable(source, line, _TOO_DEEP) from None
         check_depth(value, source)
+        if unique_keys and isinstance(value, dict) and len(value) < latest_size:
+            _parse_yaml("\n" * (line - 1) + text[start:end], source, unique_keys)  # It knows the lines of keys.
         documents.append(Document(value, f"{source}, line {line}", line))
 
 
-def _parse_yaml(text: str, source: str) -> list[Document]:
-    builder, documents, line = _Builder(), [], 1
+def _parse_yaml(text: str, source: str, unique_keys: bool) -> list[Document]:
+    builder, documents, line = _Builder(unique_keys), [], 1
     # Files that were joined with `cat` keep their byte order marks.
     text = text.replace("---\n\ufeff", "---\n").replace("---\r\n\ufeff", "---\r\n")
     try:
@@ -154,12 +168,15 @@ class _Node:
     characters: int = 0
     depth: int = 0
     key: Any = _NO_KEY
+    # The keys that a mapping spells out, with their lines. They win over merged ones, wherever they stand.
+    spelt_out: dict[str, int] | None = None
 
 
 class _Builder:
     """Builds values from parser events, without recursion, so that the limits hold before memory is spent."""
 
-    def __init__(self) -> None:
+    def __init__(self, unique_keys: bool) -> None:
+        self._unique_keys = unique_keys
         self._open: list[_Node] = []
         self._anchors: dict[str, _Node] = {}
         self._aliased_values = self._aliased_characters = 0
@@ -215,11 +232,20 @@ class _Builder:
         if isinstance(parent.value, list):
             parent.value.append(node.value)
         elif parent.key is _NO_KEY:
-            parent.key = node.value if node.value is _MERGE_KEY else scalars.key_text(node.value)
-        else:
-            parent.value.update(_merged(node.value) if parent.key is _MERGE_KEY else {parent.key: node.value})
+            parent.key = node.value if node.value is _MERGE_KEY else self._note_key(parent, node)
+        elif parent.key is _MERGE_KEY:
+            parent.value.update(without(_merged(node.value), *parent.spelt_out or ()))
             parent.key = _NO_KEY
+        else:
+            parent.value[parent.key], parent.key = node.value, _NO_KEY
         return None
+
+    def _note_key(self, parent: _Node, node: _Node) -> str:
+        key, lines = scalars.key_text(node.value), parent.spelt_out or {}
+        if self._unique_keys and len(self._open) == 1 and key in lines:
+            raise ValueError(f"the key {key} is already on line {lines[key]}. Put a line of --- between two objects")
+        lines[key], parent.spelt_out = node.line, lines
+        return key
 
 
 def _merged(value: Any) -> dict[str, Any]:

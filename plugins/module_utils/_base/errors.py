@@ -19,12 +19,34 @@ class Failure(Exception):
         self.details = details
         # A write went out and its reply was lost, so the cluster may have changed.
         self.uncertain = False
+        self._follows_a_write = False
+        self._cause: str | None = None
 
     def __str__(self) -> str:
         return self.message
 
+    @property
+    def cause(self) -> str:
+        """The message without what was being done."""
+        return self._cause or self.message
+
+    @property
+    def may_have_changed(self) -> bool:
+        return self.uncertain or self._follows_a_write
+
+    def after_a_write(self) -> Failure:
+        """This failure, of work whose first part was carried out."""
+        self._follows_a_write = True
+        return self
+
+    def following(self, *earlier: Failure) -> Failure:
+        """This failure, in doubt if any of the `earlier` ones is."""
+        self.uncertain = any(one.uncertain for one in (self, *earlier))
+        return self
+
     def within(self, context: str) -> Failure:
         """This failure, with what was being done put before its message."""
+        self._cause = self.cause
         self.message = f"{context}: {self.message}"
         return self
 

@@ -9,13 +9,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .._base.data import Json, dig
+from .._base.data import PART_OF, Json, dig
 from .._base.errors import Failure
 from .._objects import field_sets
+from .._objects.kinds import GroupKind, spelt
+from .._operations.ownership import MODULE_MANAGERS
 
 ID = "applyset.kubernetes.io/id"
-PART_OF = "applyset.kubernetes.io/part-of"
-# On a Namespace or CRD that the bundle created. One without it counts as adopted.
+# Release 0.2.0 put this on the Namespaces and CRDs that it created. It is left as it is.
 CREATED_BY = "kindred.cluster/created-by-bundle"
 _TOOLING = "applyset.kubernetes.io/tooling"
 _KINDS = "applyset.kubernetes.io/contains-group-kinds"
@@ -28,17 +29,11 @@ _LONGEST_NAME = 53
 _LONGEST_NAMESPACE = 63
 _DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 # What kubectl's client-side apply, kubernetes.core and the k8s module write as.
-_GENERAL_MANAGERS = ("kubectl-client-side-apply", "OpenAPI-Generator", "kindred.cluster")
+_GENERAL_MANAGERS = ("kubectl-client-side-apply", *MODULE_MANAGERS)
 # What `kubectl apply --server-side`, `kubectl create` and Helm write as. They yield only to adopt_from.
 INSTALLERS = ("kubectl", "kubectl-create", "helm")
 # A server-side apply by kubectl files an object's older fields under these.
 _KUBECTL_HELPERS = {"before-first-apply", "kubectl-last-applied"}
-
-GroupKind = tuple[str, str]
-
-
-def spelt(kind: GroupKind) -> str:
-    return f"{kind[1]}.{kind[0]}".rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -88,9 +83,6 @@ class Bundle:
         """The label alone proves nothing: controllers copy it onto the objects that they make."""
         return dig(live, "metadata", "labels", PART_OF) == self.id and owner_of(live) == str(self)
 
-    def created(self, live: Json) -> bool:
-        return self.owns(live) and dig(live, "metadata", "annotations", CREATED_BY) == str(self)
-
     def check_not_foreign(self, live: Json) -> None:
         labels = dig(live, "metadata", "labels") or {}
         if ID in labels:
@@ -99,14 +91,11 @@ class Bundle:
             owner = f"the bundle {owner_of(live)}" if owner_of(live) else f"the ApplySet {labels[PART_OF]}"
             raise Failure(f"it belongs to {owner}. Leave it out here, or hand it over by removing its label {PART_OF}.")
 
-    def own_entries(self, live: Json | None) -> list[Json]:
-        return [entry for entry in field_sets.entries(live) if entry.get("manager") == self.manager]
-
     def adoptable_entries(self, live: Json | None) -> list[Json]:
         """The managers whose fields the bundle takes over. Once it has written to the object, only `adopt_from`."""
         named = {name.lower() for name in self.adopt_from} - {self.manager}
         named |= _KUBECTL_HELPERS if "kubectl" in named else set()
-        is_first = not self.own_entries(live)
+        is_first = all(entry.get("manager") != self.manager for entry in field_sets.entries(live))
 
         def yields(manager: str) -> bool:
             is_general = manager in _GENERAL_MANAGERS or manager.startswith(_MANAGER_PREFIX)
@@ -115,10 +104,6 @@ class Bundle:
         return [
             one for one in field_sets.entries(live) if not one.get("subresource") and yields(str(one.get("manager")))
         ]
-
-    def held_entries(self, live: Json | None) -> list[Json]:
-        """The managers whose fields are the bundle's, or will be by the time that it applies."""
-        return self.own_entries(live) + self.adoptable_entries(live)
 
     def scope_of(self, places: Iterable[tuple[str, str, str | None, str | None]]) -> Scope:
         """The scope of objects given as group, kind, namespace and name."""

@@ -26,6 +26,7 @@ from .._operations.delete import delete
 from .._operations.strategies import Request, Strategy
 from .._operations.write import write
 from .applyset import Bundle, Scope
+from .snapshot import Recorded
 
 CONFIG_MAPS = Resource(CORE, "configmaps", "ConfigMap", namespaced=True)
 HELD_BY = "kindred.cluster/held-by"
@@ -125,11 +126,13 @@ class Record:
         """Runs on different hosts share only the server's clock."""
         self._clock_offset = server_time.timestamp() - time.time() if server_time else 0.0
 
-    def await_turn(self, deadline: float) -> None:
-        """Read the record, again and again while another run holds it."""
+    def await_turn(self, deadline: float) -> Recorded:
+        """Read the record, again and again while another run holds it. Check mode does not wait."""
         self.read()
+        if self.is_busy and self._cluster.check_mode:
+            self._cluster.warn(f"Another run ({self.holder}) is at work, so the plan may not hold.")
         with progress.waiting(lambda: f"another run ({self.holder}) to finish with the bundle {self._bundle}"):
-            while self.is_busy:
+            while self.is_busy and not self._cluster.check_mode:
                 if time.monotonic() >= deadline:
                     raise Failure(
                         f"Another run ({self.holder}) is still at work on the bundle {self._bundle}. "
@@ -138,6 +141,7 @@ class Record:
                 time.sleep(_POLL_SECONDS)
                 with self._cluster.client.outages.outlasted_until(deadline):
                     self.read()
+        return Recorded(self.exists, self.scope, dict(self.jobs), self.holder)
 
     def claim(self, more: Scope) -> bool:
         """Take the record and widen it by `more`. False if another run has written it since it was read."""
@@ -151,10 +155,11 @@ class Record:
         threading.Thread(target=self._keep_alive, daemon=True).start()
         return True
 
-    def widen(self, more: Scope) -> None:
+    def widen(self, more: Scope | None) -> None:
         """Add to the scope of a record that this run holds."""
-        with self._writing, self._still_held():
-            self._write(self.scope | more, hold=True)
+        if self._held and more and self.scope | more != self.scope:
+            with self._writing, self._still_held():
+                self._write(self.scope | more, hold=True)
 
     def confirm(self) -> None:
         """Call before each write. A run that stalled for so long that another took over must write no more."""
@@ -172,8 +177,19 @@ class Record:
                 "deleted. Run the task again."
             ) from None
 
-    def release(self, scope: Scope) -> None:
-        """Give the record back, saying that all of the bundle is within `scope`."""
+    def rehearse(self, scope: Scope | None) -> None:
+        """Note in `changed` whether `close` would change it."""
+        self.changed = self.exists if scope is None else scope != self.scope or self.has_unsaved_jobs
+
+    def close(self, scope: Scope | None) -> None:
+        """Give the record back, saying that all of the bundle is within `scope`. None removes it."""
+        self.confirm()
+        if scope is None:
+            self._remove()
+        else:
+            self._release(scope)
+
+    def _release(self, scope: Scope) -> None:
         self._stopped.set()
         with self._writing:
             if self._held:
@@ -188,12 +204,12 @@ class Record:
         self._stopped.set()
         if not isinstance(cause, Unreachable):
             with contextlib.suppress(Failure):
-                self.release(self.scope)
+                self._release(self.scope)
 
-    def remove(self) -> None:
+    def _remove(self) -> None:
         self._stopped.set()
         with self._writing:
-            self.changed |= delete(self._cluster, self._target, self._live, dry_run=self._cluster.check_mode).changed
+            self.changed |= delete(self._cluster, self._target, self._live, dry_run=False).changed
             self._held = False
 
     def _keep_alive(self) -> None:

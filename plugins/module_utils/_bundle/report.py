@@ -1,116 +1,173 @@
-"""What a run tells its user: each object's fate, a summary to review, the diff, and the problems."""
+"""Report: each object's fate, a summary to review, the diff, the warnings and the problems."""
 
 from __future__ import annotations
 
 import collections
-import re
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from .._base.data import Json
 from .._base.errors import Failure
 from .._base.wording import some
-from .._objects import comparison, field_sets, paths
+from .._objects import comparison, field_sets, kinds
+from .._objects.differences import changed_paths, with_short_schemas
 from .._objects.redaction import Redactor
-from .applying import forecast
-from .applyset import CREATED_BY, Bundle
-from .differences import changed_paths, with_short_schemas
-from .entries import Action, Entry
+from .._operations.changes import Action, Change, ChangeSet
+from .applyset import Bundle
+from .plan import Plan, Step
+from .settings import Settings
+from .snapshot import Problem, place_of
 
 # What destroys comes first.
 _REVIEW_ORDER = (Action.DELETED, Action.RECREATED, Action.FAILED, Action.UPDATED, Action.ADOPTED, Action.CREATED)
 _FEW_PROBLEMS, _MOST_CAUSES, _LONGEST_CAUSE = 5, 20, 1000
-_RIVAL = re.compile(r'is managed by "(.*?)"')
 
 
-def _identity(entry: Entry) -> Json:
-    return {"kind": entry.kind[1], "namespace": entry.target.namespace, "name": entry.target.name}
+@dataclass(frozen=True)
+class Ending:
+    """How far a run got."""
+
+    plan: Plan
+    changes: ChangeSet
+    has_changed_the_record: bool = False
+
+    @property
+    def changed(self) -> bool:
+        return self.has_changed_the_record or self.changes.changed
+
+    @functools.cached_property
+    def fates(self) -> list[tuple[Step, Change]]:
+        done = {place_of(change.target): change for change in self.changes}
+
+        def fate(step: Step) -> Change:
+            if step.problems:
+                return replace(step.forecast, action=Action.FAILED)
+            if step.action is not Action.IGNORED and step.place in done:
+                return done[step.place]
+            return replace(step.forecast, action=Action.SKIPPED if step.needs_write else step.action, is_touched=False)
+
+        return [(step, fate(step)) for step in self.plan.steps]
 
 
-def described(entry: Entry) -> Json:
-    patched = entry.action in (Action.ADOPTED, Action.UPDATED)
+def _identity(step: Step) -> Json:
+    target = step.member.target
+    return {"kind": target.resource.kind, "namespace": target.namespace, "name": target.name}
+
+
+def _strangers(step: Step) -> Json:
+    return {"strangers": list(step.strangers)} if step.strangers else {}
+
+
+def objects(ending: Ending) -> list[Json]:
+    def described(step: Step, change: Change) -> Json:
+        patched = change.action in (Action.ADOPTED, Action.UPDATED)
+        return {
+            "api_version": change.target.resource.api_version,
+            **_identity(step),
+            "action": change.action.value,
+            "removed_fields": field_sets.vanished(change.before or {}, change.after or {}) if patched else [],
+            **({"reason": step.reason} if step.reason else {}),
+            **_strangers(step),
+        }
+
+    return [described(*fate) for fate in ending.fates]
+
+
+def summary(ending: Ending, settings: Settings) -> Json:
+    def paths(step: Step, change: Change) -> list[str]:
+        if not (change.before and change.after):
+            return []
+        if step.action is not Action.RECREATED:
+            return changed_paths(change.before, change.after)
+        # A new object differs in all that the server fills in, which is not why it is recreated.
+        return changed_paths(change.before, step.member.owner(settings).forecast(change.target.body, change.before))
+
+    changing = [(step, change) for step, change in ending.fates if change.action in _REVIEW_ORDER]
+    changing.sort(key=lambda fate: (_REVIEW_ORDER.index(fate[1].action), not fate[0].strangers))
     return {
-        "api_version": entry.target.resource.api_version,
-        **_identity(entry),
-        "action": entry.action.value,
-        "removed_fields": field_sets.vanished(entry.live or {}, entry.after or {}) if patched else [],
-        **({"reason": entry.reason} if entry.reason else {}),
-        **({"strangers": entry.strangers} if entry.strangers else {}),
+        "counts": dict(collections.Counter(change.action.value for _step, change in ending.fates)),
+        "changes": [
+            {"action": change.action.value, **_identity(step), "paths": paths(step, change), **_strangers(step)}
+            for step, change in changing
+        ],
     }
 
 
-def summary(bundle: Bundle | None, entries: Sequence[Entry]) -> Json:
-    counts = collections.Counter(entry.action.value for entry in entries)
-    changing = [entry for entry in entries if entry.action in _REVIEW_ORDER]
-    changing.sort(key=lambda entry: (_REVIEW_ORDER.index(entry.action), not entry.strangers))
-    changes = [
-        {
-            "action": entry.action.value,
-            **_identity(entry),
-            "paths": _paths(bundle, entry) if bundle else [],
-            **({"strangers": entry.strangers} if entry.strangers else {}),
-        }
-        for entry in changing
-    ]
-    return {"counts": dict(counts), "changes": changes}
+def diffs(ending: Ending, settings: Settings) -> list[Json]:
+    """Of what was done. Check mode shows the whole plan, even one that is refused."""
+    shown = [step.forecast if settings.check_mode else change for step, change in ending.fates]
+    return [_diff(change) for change in shown if change.action.writes]
 
 
-def _paths(bundle: Bundle, entry: Entry) -> list[str]:
-    if not (entry.live and entry.after):
-        return []
-    # A new object differs in all that the server fills in, which is not why it is recreated.
-    return changed_paths(entry.live, forecast(bundle, entry) if entry.planned is Action.RECREATED else entry.after)
+def _diff(change: Change) -> Json:
+    before, after = with_short_schemas(change.before or {}, change.after or {})
+    return comparison.diff(change.target.label, before or None, after or None, [])
 
 
-def diffs(entries: Sequence[Entry], with_planned: bool) -> list[Json]:
-    """Of what was done. `with_planned` adds what a refused plan would have done, and the objects in conflict."""
+def warnings(ending: Ending, settings: Settings) -> Iterator[str]:
+    yield from ending.plan.warnings
+    if ending.plan.problems:
+        return
+    kept, rescued = collections.defaultdict(list), set[str]()
+    for step, change in ending.fates:
+        if change.action is Action.KEPT and step.reason:
+            kept[step.reason].append(step.member.label)
+        elif step.deletes and change.action.writes:
+            rescued |= {one.claim.label for one in step.rescues}
+            yield from _losses(step)
+    if rescued:
+        yield (
+            f"Kept and not deleted with their owner: {some(sorted(rescued))}. "
+            f"To let claims go with their owner, list {kinds.CLAIM[1]} in allow_destroy."
+        )
+    for reason, labels in kept.items():
+        yield f"Kept and not deleted: {some(labels)}, since {reason}."
+    if ending.plan.unavailable and not settings.is_removal:
+        yield f"{_unavailable(ending.plan)} They stay on the record for a later run to prune."
 
-    def is_shown(entry: Entry) -> bool:
-        if entry.done:
-            return entry.changed
-        return with_planned and entry.needs_write and entry.planned is not Action.UNCHANGED
 
-    return [_diff(entry) for entry in entries if is_shown(entry)]
-
-
-def _diff(entry: Entry) -> Json:
-    before, after = with_short_schemas(entry.live or {}, entry.after or {})
-    mark: list[paths.Path] = [("metadata", "annotations", CREATED_BY)]
-    return comparison.diff(entry.target.label, before or None, after or None, mark)
+def _losses(step: Step) -> Iterator[str]:
+    label, unseen = step.member.target.label, step.member.holding.unseen
+    if step.strangers:
+        yield f"Deleting {label} also deletes what is not the bundle's: {some(list(step.strangers))}."
+    if unseen:
+        yield f"Deleting {label} may also delete objects that cannot be listed: {some(list(unseen), 3)}."
+    if step.orphans:
+        yield step.orphan_warning
 
 
-def refusal(
-    bundle: Bundle, entries: Sequence[Entry], more: Sequence[str], wrote: bool, redactor: Redactor
-) -> Failure | None:
-    """The failure for all problems, if there are any. Its message gives each cause once."""
-    found: dict[str, Entry | None] = dict.fromkeys(more)
-    found |= {text: entry for entry in entries for text in entry.problems}
-    if not found:
-        return None
-    causes: dict[str, list[tuple[str, Entry | None]]] = collections.defaultdict(list)
-    for text, entry in found.items():
-        # Taking over from another tool conflicts on other fields in each object, for one reason.
-        rivals = sorted(set(_RIVAL.findall(text))) if len(found) > _FEW_PROBLEMS else []
-        causes[str(rivals) if rivals else _cause(text, entry)].append((text, entry))
+def _unavailable(plan: Plan) -> str:
+    names = some(sorted(map(kinds.spelt, plan.unavailable)))
+    return f"The bundle may have objects of kinds that are unavailable, and these are not deleted: {names}."
+
+
+def unfinished_removal(bundle: Bundle, plan: Plan) -> Failure:
+    return Failure(
+        f"{_unavailable(plan)} The record stays; run the task again once they are served, or once their CRDs are "
+        "deleted. If the CRDs are gone already, run it as a user who may list CRDs, or delete the ConfigMap "
+        f"{bundle.namespace}/{bundle.record_name}."
+    )
+
+
+def refusal(bundle: Bundle, problems: Sequence[Problem], wrote: bool, redactor: Redactor) -> Failure:
+    """The failure for all problems. Where there are many, its message gives each cause once."""
+    found = list(dict.fromkeys(problems))
+    causes: dict[str, list[Problem]] = collections.defaultdict(list)
+    for problem in found:
+        causes[problem.cause if len(found) > _FEW_PROBLEMS else problem.text].append(problem)
     lines = []
-    for (whole, _entry), *alike in list(causes.values())[:_MOST_CAUSES]:
-        text = redactor.scrub(whole)  # A secret that is cut in two would not be found later.
+    for first, *alike in list(causes.values())[:_MOST_CAUSES]:
+        text = redactor.scrub(first.text)  # A secret that is cut in two would not be found later.
         if len(text) > _LONGEST_CAUSE:  # The server quotes whole values, and the remedy comes last.
             text = f"{text[: _LONGEST_CAUSE // 2].rpartition(' ')[0]} [...] {text[-_LONGEST_CAUSE // 2 :].partition(' ')[2]}"
         if alike:
-            text += f"\nLikewise: {some([entry.target.label for _text, entry in alike if entry], 3)}."
+            text += f"\nLikewise: {some([one.subject for one in alike if one.subject], 3)}."
         lines.append("- " + text.replace("\n", "\n  "))
     if len(causes) > _MOST_CAUSES:
         lines.append(f"And {len(causes) - _MOST_CAUSES} more causes: see `problems` in the result.")
     count, outcome = f"{len(found)} problem{'s' * (len(found) > 1)}", "" if wrote else ", so nothing was written"
     return Failure(
-        "\n".join([f"The bundle {bundle} has {count}{outcome}.", *lines]), problems=redactor.scrub(list(found))
+        "\n".join([f"The bundle {bundle} has {count}{outcome}.", *lines]),
+        problems=redactor.scrub([problem.text for problem in found]),
     )
-
-
-def _cause(text: str, entry: Entry | None) -> str:
-    """The text of a problem without what names its object."""
-    if entry:
-        for name in (entry.label, entry.target.label, f"{entry.kind[1]} {entry.target.name}", f"({entry.origin})"):
-            text = text.replace(name, "")
-        text = text.replace(f'"{entry.target.name}"', "")
-    return text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
@@ -11,7 +12,7 @@ from .errors import ApiError
 _IMMUTABLE = re.compile(
     r"immutable|(can ?not|may not) (be )?(change|update|less than)|updates to .* are forbidden", re.IGNORECASE
 )
-_RIVAL = re.compile(r'conflict with "(.*?)"( with subresource "\w+")?')
+_RIVAL = re.compile(r'conflict with "(.*?)"(?: with subresource "(\w+)")?')
 
 
 def _says(error: Failure, pattern: str, *statuses: int) -> bool:
@@ -85,7 +86,18 @@ def lacks_replicas(error: Failure) -> bool:
     return _says(error, "the spec replicas field")
 
 
-def rivals(error: Failure) -> list[tuple[str, str, str]]:
-    """For each field in a server-side apply's conflict: its path, its manager, and the words on its subresource."""
+class Rival(NamedTuple):
+    """Another manager's hold on a field. `below` is the subresource that it wrote through, if any."""
+
+    field: str
+    manager: str
+    below: str
+
+    def __str__(self) -> str:
+        return f'{self.field} is managed by "{self.manager}"' + f' with subresource "{self.below}"' * bool(self.below)
+
+
+def rivals(error: Failure) -> list[Rival]:
+    """Those in a server-side apply's conflict."""
     found = [(cause.get("field", ""), _RIVAL.match(cause.get("message", ""))) for cause in causes(error)]
-    return [(field.lstrip("."), rival[1], rival[2] or "") for field, rival in found if rival]
+    return [Rival(field.lstrip("."), rival[1], rival[2] or "") for field, rival in found if rival]

@@ -33,11 +33,6 @@ class LoopMemory:
         found: _Answer = self._kept[key][1]
         return found
 
-    def shared(self, name: str, initial: _Answer) -> _Answer:
-        """What the items keep under `name`. It never expires, so it must not decide a result."""
-        kept: _Answer = self._kept.setdefault(self._key(("shared", name)), initial)
-        return kept
-
     def give_up(self) -> None:
         """For the rest of the loop, since a CRD's kind comes or goes some time after the write."""
         self._kept.clear()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._base.wording import nearest
-from .._objects.groups import is_built_in
+from .._objects.kinds import is_built_in
 from . import legacy
 from .catalog import Catalog, Resource
 from .question import Question

@@ -5,6 +5,7 @@ A set is a tree. `f:NAME` steps into a mapping; `k:KEYS` and `v:VALUE` pick an i
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -25,10 +26,11 @@ def applied_by(body: Json, manager: str) -> list[Json]:
 
 def of(managers: Iterable[Json]) -> Json:
     """All the fields of these entries of managedFields."""
-    fields: Json = {}
-    for entry in managers:
-        fields = _union(fields, entry.get("fieldsV1") or {})
-    return fields
+    return union(*(entry.get("fieldsV1") or {} for entry in managers))
+
+
+def union(*sets: Json) -> Json:
+    return functools.reduce(_union, sets, {})
 
 
 def _union(left: Json, right: Json) -> Json:
@@ -38,6 +40,22 @@ def _union(left: Json, right: Json) -> Json:
         # A leaf stands for the node itself, which needs saying once the node has children.
         merged[step] = {".": {}, **both} if both and not (left[step] and right[step]) else both
     return merged
+
+
+def minus(fields: Json, removed: Json) -> Json:
+    """`fields` without all that lies at or below the leaves of `removed`."""
+    rest = {step: minus(inner, removed[step]) if step in removed else inner for step, inner in fields.items()}
+    return {step: inner for step, inner in rest.items() if step not in removed or (removed[step] and inner)}
+
+
+def held(fields: Json, among: Json) -> list[str]:
+    """The paths of the leaves of `among` at or below which `fields` has something."""
+    return [path.lstrip(".") for path in _held(fields, among)]
+
+
+def _held(fields: Json, among: Json) -> Iterator[str]:
+    for step in (step for step in among if step in fields and step != "."):
+        yield from (_spelt(step) + path for path in (_held(fields[step], among[step]) if among[step] else [""]))
 
 
 def place(step: str, value: Any) -> Any:

@@ -7,7 +7,8 @@ import json
 import re
 from typing import Any
 
-from .._base.data import Json, dig, group_of
+from .._base.data import Json, dig
+from . import kinds
 
 _ANNOTATION = "image.openshift.io/triggers"
 _FIELD_PATH = re.compile(r"""((?:\w+\.)+(?:containers|initContainers))\[\?\(@\.name==["']([^"']+)["']\)\]\.image""")
@@ -53,7 +54,7 @@ def _identity(trigger: Json, namespace: str | None) -> str:
 def _places(body: Json, has_fired: bool) -> set[_Place]:
     """The containers that a trigger fills. `has_fired` leaves out manual triggers that were never used."""
     places = _annotated_places(body)
-    if body.get("kind") == "DeploymentConfig" and group_of(body) in ("", "apps.openshift.io"):
+    if kinds.of(body).has_image_triggers:
         for trigger in _image_changes(body):
             if not has_fired or trigger.get("automatic") or trigger.get("lastTriggeredImage"):
                 places |= {(path, str(name)) for path in _CONTAINER_LISTS for name in trigger["containerNames"]}

@@ -5,14 +5,14 @@ from __future__ import annotations
 import collections
 from typing import Any
 
-from .._base.data import Json, dig, group_of
+from .._base.data import dig
 
 # (parent field, list field) -> the fields that identify an item. A strategic merge looks at the first of them only.
 Lists = dict[tuple[str, str], tuple[str, ...]]
 
 _CONTAINER_LISTS = ("containers", "initContainers", "ephemeralContainers")
 OF_ANY_KIND: Lists = {("metadata", "finalizers"): (), ("metadata", "ownerReferences"): ("uid",)}
-_BUILT_IN: Lists = {
+OF_WORKLOADS: Lists = {
     **OF_ANY_KIND,
     **{("spec", field): ("name",) for field in _CONTAINER_LISTS},
     **{("spec", field): ("name",) for field in ("volumes", "imagePullSecrets", "resourceClaims", "schedulingGates")},
@@ -26,13 +26,6 @@ _BUILT_IN: Lists = {
     ("", "secrets"): ("name",),
     ("", "webhooks"): ("name",),
 }
-# Not every *.k8s.io group: the Gateway API's kinds are custom ones.
-_GROUPS = ("", "apps", "batch", "extensions", "admissionregistration.k8s.io", "apps.openshift.io")
-
-
-def of(body: Json) -> Lists:
-    """Any other list is replaced whole."""
-    return _BUILT_IN if group_of(body) in _GROUPS else OF_ANY_KIND
 
 
 def by_identity(items: list[Any], identity: tuple[str, ...]) -> dict[tuple[str, int], Any]:

@@ -7,10 +7,12 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
 from .._base.documents import Document
 from .._base.errors import Failure
+from . import kinds
 
 _SERVER_SET = (
     "creationTimestamp",
@@ -22,11 +24,6 @@ _SERVER_SET = (
     "selfLink",
     "uid",
 )
-_FOUNDATIONS = {
-    **dict.fromkeys(["namespace", "namespaces", "ns"], ""),
-    **dict.fromkeys(["customresourcedefinition", "customresourcedefinitions", "crd", "crds"], "apiextensions.k8s.io"),
-    **dict.fromkeys(["project", "projects", "projectrequest", "projectrequests"], "project.openshift.io"),
-}
 
 
 @dataclass(frozen=True)
@@ -55,8 +52,7 @@ class Manifest:
     @property
     def is_foundation(self) -> bool:
         """Whether other objects may need this one to exist first: a Namespace or a CRD, however its kind is spelt."""
-        group = _FOUNDATIONS.get(self.kind.lower().partition(".")[0])
-        return group is not None and group_of(self.body) in ("", group)
+        return kinds.is_foundation(self.kind, group_of(self.body))
 
     @property
     def label(self) -> str:
@@ -72,6 +68,7 @@ class Defaults:
     name: str | None = None
     namespace: str | None = None
     generate_name: str | None = None
+    has_kind_option: bool = False
 
 
 def manifests(documents: Iterable[Document], defaults: Defaults) -> list[Manifest]:
@@ -119,7 +116,8 @@ def _complete(document: Document, defaults: Defaults) -> Manifest:
         if not isinstance(metadata.get(key) or {}, dict):
             raise Failure(f"{place}: metadata.{key} must be a mapping.")
     if not body.get("kind"):
-        raise Failure(f"{place} names no kind. Give the object a kind, or set the kind option.")
+        option = ", or set the kind option" if defaults.has_kind_option else ""
+        raise Failure(f"{place} names no kind. Give the object a kind{option}.")
     return Manifest(body, document.origin)
 
 
@@ -133,38 +131,19 @@ def is_crd(body: Json) -> bool:
 
 def is_aggregated(body: Json) -> bool:
     """Whether it is a ClusterRole that leaves its rules to the controller."""
-    return body.get("kind") == "ClusterRole" and bool(body.get("aggregationRule")) and not body.get("rules")
+    return kinds.of(body).aggregates and bool(body.get("aggregationRule")) and not body.get("rules")
 
 
 def is_secret(body: Json | None) -> bool:
     return str(dig(body, "kind")).lower().partition(".")[0] in ("secret", "secrets")
 
 
-def _unhashed_fields(body: Json) -> list[str]:
-    return [key for key in ("stringData", "binaryData") if body.get(key)]
-
-
-def unhashed_warning(body: Json) -> str | None:
-    left_out = " and ".join(_unhashed_fields(body))
-    return (
-        (
-            f"The hash in the name of {body['kind']} {body['metadata']['name']} leaves out its {left_out}, so an edit there "
-            "keeps the name and restarts no Pod. Set hash_content to all, or to data to keep the present name without this warning."
-        )
-        if left_out
-        else None
-    )
-
-
-def hashed_name(body: Json, all_content: bool = False) -> str:
-    """The name that `append_hash` gives a ConfigMap or Secret.
-
-    It must stay the name that kubernetes.core gives, so stringData and binaryData count only with `all_content`.
-    """
+def hashed_name(body: Json, all_content: bool = True) -> str:
+    """The name that `append_hash` gives a ConfigMap or Secret. For `data` alone it is the one that kubernetes.core gives."""
     name = dig(body, "metadata", "name") or ""
     body = as_stored(body) if all_content and body.get("stringData") else body
     hashed = {"kind": body["kind"], "name": name, "data": body.get("data", "")}
-    hashed |= {key: body[key] for key in _unhashed_fields(body) if all_content}
+    hashed |= {key: body[key] for key in ("stringData", "binaryData") if all_content and body.get(key)}
     if body["kind"] == "Secret":
         hashed["type"] = body.get("type", "")
     digest = hashlib.sha256(json.dumps(hashed, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
@@ -180,6 +159,33 @@ def as_stored(body: Json) -> Json:
         return body  # The server words the refusal.
     encoded = {key: base64.b64encode(text.encode(errors="replace")).decode() for key, text in strings.items()}
     return {**without(body, "stringData"), "data": {**data, **encoded}}
+
+
+def authors_part(body: Json, has_status: bool) -> Json:
+    """`body` as it is stored, without the fields that are the server's or a controller's to fill."""
+    body, traits = without_server_fields(as_stored(body)), kinds.of(body)
+    is_filled = traits.aggregates and bool(body.get("aggregationRule"))
+    body = without(body, *["status"] * has_status, *["rules"] * is_filled)
+    if traits.authority_holder:
+        body = _without_blank_authority(body, traits.authority_holder)
+    annotations = without(dig(body, "metadata", "annotations") or {}, LAST_APPLIED)
+    metadata = without(body["metadata"], "annotations") | ({"annotations": annotations} if annotations else {})
+    return {**body, "metadata": metadata}
+
+
+def _without_blank_authority(value: Any, path: tuple[str, ...]) -> Any:
+    if path[:1] == ("*",) and isinstance(value, list):
+        return [_without_blank_authority(item, path[1:]) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if not path:
+        # Generators write Cg==, a lone newline, as a placeholder.
+        return without(value, "caBundle") if value.get("caBundle") in (None, "", "Cg==") else value
+    return {**value, path[0]: _without_blank_authority(value[path[0]], path[1:])} if path[0] in value else value
+
+
+def is_going(live: Json | None) -> bool:
+    return bool(dig(live, "metadata", "deletionTimestamp"))
 
 
 def last_applied(live: Json) -> Json:

@@ -6,12 +6,10 @@ import json
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, same, with_metadata, without
-from . import keyed_lists
+from . import alternatives, keyed_lists, kinds
 from .keyed_lists import Lists, by_identity
-from .manifests import as_stored, last_applied
+from .manifests import as_stored, is_secret, last_applied
 
-# One alternative excludes the others here, so a change also drops what the server filled in for the old one.
-_UNIONS = ("strategy", "volumes")
 # Others write to these too, so dropping the whole mapping drops only the keys that were applied.
 _SHARED_MAPPINGS = ("labels", "annotations")
 
@@ -40,9 +38,19 @@ def three_way(live: Json, wanted: Json, last: Json) -> Json:
             **last,
             "metadata": without(last["metadata"], "namespace", "resourceVersion", "uid", "creationTimestamp"),
         }
-    if wanted.get("kind") == "PodDisruptionBudget" and (selector := dig(wanted, "spec", "selector")) is not None:
-        live = {**live, "spec": {**live.get("spec", {}), "selector": selector}}  # It is replaced, never merged.
-    return _Merger(keyed_lists.of(wanted)).mapping("", live, as_stored(wanted), without(last, "status"))
+    traits, wanted = kinds.of(wanted), as_stored(choosing(wanted, live))
+    for field in traits.atomic_fields:
+        if (value := dig(wanted, "spec", field)) is not None:
+            live = {**live, "spec": {**live.get("spec", {}), field: value}}
+    if is_secret(wanted) and last.get("stringData") and live.get("data") and wanted.get("data") is None:
+        wanted = {**wanted, "data": {}}  # The keys that others have added stay.
+    return _Merger(traits.lists).mapping("", live, wanted, as_stored(without(last, "status")))
+
+
+def choosing(wanted: Json, live: Json) -> Json:
+    """`wanted` as a patch that also removes the other side of each either-or field that it sets."""
+    patch: Json = alternatives.with_nulls(wanted, kinds.displaced_by(wanted, live))
+    return patch
 
 
 def merged_list(lists: Lists, parent: str, field: str, live: list[Any], wanted: list[Any]) -> Any:
@@ -52,7 +60,6 @@ def merged_list(lists: Lists, parent: str, field: str, live: list[Any], wanted: 
 class _Merger:
     def __init__(self, lists: Lists) -> None:
         self._lists = lists
-        self._unions = () if lists is keyed_lists.OF_ANY_KIND else _UNIONS
 
     def mapping(self, field: str, live: Json, wanted: Json, last: Any) -> Json:
         last = last if isinstance(last, dict) else {}
@@ -63,10 +70,7 @@ class _Merger:
             merged[key] = rest or None
         for key, value in wanted.items():
             merged[key] = self.value(field, key, live.get(key), value, last.get(key))
-        merged = {key: value for key, value in merged.items() if value is not None or live.get(key, 0) is None}
-        if field in self._unions and not same(merged, live):
-            return {key: value for key, value in merged.items() if key in wanted}
-        return merged
+        return {key: value for key, value in merged.items() if value is not None or live.get(key, 0) is None}
 
     def value(self, parent: str, field: str, live: Any, wanted: Any, last: Any) -> Any:
         if isinstance(wanted, dict):

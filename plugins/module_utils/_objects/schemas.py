@@ -12,7 +12,7 @@ from typing import Any
 from .._base.data import Json, dig, group_of
 from .._base.libraries import require
 from .._base.wording import nearest
-from .groups import is_built_in
+from .kinds import is_built_in
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")
 _OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"

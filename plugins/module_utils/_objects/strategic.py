@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._base.data import Json, dig, group_of, same
-from . import keyed_lists, merging
+from . import keyed_lists, kinds, merging
 from .keyed_lists import Lists, by_identity
 
 _REPLACE = {"$patch": "replace"}
@@ -14,7 +14,7 @@ _REPLACE = {"$patch": "replace"}
 def changes_nothing(live: Json, patch: Json) -> bool:
     """True only if it is certain, also for a resource that takes the patch as a JSON merge patch instead."""
     # A CRD can have no such group, so these are sure to be merged strategically.
-    lists = keyed_lists.of(patch) if "." not in group_of(patch) else {}
+    lists = kinds.of(patch).lists if "." not in group_of(patch) else {}
     return _holds(lists, "", "", live, patch)
 
 
@@ -34,7 +34,7 @@ def unambiguous(patch: Json, live: Json) -> Json:
     The server tells ports apart by number alone, so it folds 53/TCP into 53/UDP, and keeps `web` on 80 beside `web`
     on 8080, which it then refuses.
     """
-    return _mapping(keyed_lists.of(patch), "", patch, live)
+    return _mapping(kinds.of(patch).lists, "", patch, live)
 
 
 def _mapping(lists: Lists, field: str, patch: Json, live: Any) -> Json:

@@ -13,12 +13,14 @@ from .._base.errors import Failure
 from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from . import handover, loop_creations, openshift_projects, read, subresources
+from . import openshift_projects, read, server_side, subresources
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
+from .prefetch import prefetch
 from .sending import can_dry_run, predict
-from .strategies import ClientSideApply, Patch, Replace, ServerSideApply, Strategy
+from .server_side import ServerSideApply
+from .strategies import Strategy
 from .turns import Item, turn_of, wait_for_items
 from .write import planned, write
 
@@ -69,7 +71,7 @@ class Batch:
         aimed = [item for item in stage if item.target]
         targets = [item.target for item in aimed if item.target]
         repeats = collections.Counter(target.key for target in targets if target.name)
-        known = read.prefetch(self._cluster, targets)
+        known = prefetch(self._cluster, targets)
 
         def is_repeated(item: Item) -> bool:
             return item.target is not None and repeats[item.target.key] > 1
@@ -111,9 +113,6 @@ class Batch:
         if target is None:
             return
         with self._holding(item):
-            if not among_many and self._would_post(target) and loop_creations.is_likely_new(self._cluster, target):
-                item.is_unread = True
-                return
             item.live = known[target.path] if target.name and target.path in known else self._read(target)
             if self._cluster.check_mode:
                 item.change = self._carry_out(item, target)
@@ -125,17 +124,13 @@ class Batch:
     def _read(self, target: Target) -> Json | None:
         return (openshift_projects.look if self._may_request(target) else read.get_live)(self._cluster, target)
 
-    def _would_post(self, target: Target) -> bool:
-        """Whether a missing object is created by a request that the server refuses for one that exists."""
-        # Not CreateOnly: after a lost reply it would take another writer's object for its own.
-        posts = isinstance(self._intent.strategy, (Patch, Replace, ClientSideApply)) and self._intent.may_create
-        return posts and not self._cluster.check_mode and not self._may_request(target)
-
     def _may_request(self, target: Target) -> bool:
         return bool(self._intent.strategy) and self._intent.may_create and openshift_projects.is_project(target)
 
     def _unchanged_by_dry_run(self, target: Target, live: Json, strategy: Strategy) -> Change | None:
-        if strategy.subresource or handover.is_due(live, strategy):
+        if strategy.subresource or (
+            isinstance(strategy, ServerSideApply) and server_side.needs_takeover(target, live, strategy.owner)
+        ):
             return None
         if planned(target, live, strategy) is None:
             return unchanged(target, live)
@@ -155,19 +150,7 @@ class Batch:
                 raise held
             if item.target:
                 item.live = self._read(item.target) if read_again else item.live
-                item.change = (self._create_unread if item.is_unread else self._carry_out)(item, item.target)
-                if item.change.action is Action.CREATED:
-                    loop_creations.note(self._cluster, item.change.target)
-
-    def _create_unread(self, item: Item, target: Target) -> Change:
-        try:
-            return self._carry_out(item, target)
-        except ApiError as error:
-            # Validation and admission come before the check of the name, so the object may exist after all.
-            item.live = None if error.uncertain else self._read(target)
-            if item.live is None:
-                raise
-        return self._carry_out(item, target)
+                item.change = self._carry_out(item, item.target)
 
     def _carry_out(self, item: Item, target: Target) -> Change:
         cluster, intent = self._cluster, self._intent
@@ -178,8 +161,8 @@ class Batch:
         if self._may_request(target):
             return openshift_projects.write_project(cluster, target, item.live, intent.strategy)
         try:
-            if isinstance(intent.strategy, ServerSideApply) and handover.is_due(item.live, intent.strategy):
-                return handover.hand_over_and_apply(cluster, target, item.live, intent.strategy)
+            if isinstance(intent.strategy, ServerSideApply):
+                return server_side.apply(cluster, target, item.live, intent.strategy.owner)
             return write(
                 cluster, target, item.live, intent.strategy, dry_run=cluster.check_mode, may_create=intent.may_create
             )
@@ -227,5 +210,5 @@ class Batch:
             if change and self._intent.strategy and change.after and change.target.resource.supports("get"):
                 item.goal = wait.until_ready(change.target, change.after, patience.condition, has_changed)
             elif change and not self._intent.strategy and change.before:
-                item.goal = wait.until_gone(change.target, change.before)
+                item.goal = wait.until_gone(change.target, change.before, change.is_gone)
         wait_for_items(self._cluster, self._items, patience, self._intent.continue_on_error)

@@ -15,12 +15,14 @@ from .._base.errors import Failure
 from .._client.client import Client
 from .._client.concurrency import map_concurrently
 from .._client.settings import Connection
-from .._discovery import misses, report
+from .._discovery import legacy, misses, report
 from .._discovery.catalog import Resource
 from .._discovery.discovery import Discovery
 from .._discovery.loop_memory import LoopMemory
 from .._discovery.question import Policy, Question, ask
 from .._discovery.resolver import Status
+from .._objects import kinds
+from .._objects.kinds import GroupKind, Traits
 from .._objects.manifests import Manifest, is_crd
 from .._objects.redaction import Redactor
 
@@ -56,6 +58,19 @@ class Target:
     @property
     def path(self) -> str:
         return self.resource.path(self.namespace, self.name or "")
+
+    @property
+    def kind(self) -> GroupKind:
+        return self.resource.group, self.resource.kind
+
+    @property
+    def traits(self) -> Traits:
+        return kinds.traits(legacy.home_group(self.resource), self.resource.kind)
+
+    @property
+    def bare(self) -> Target:
+        """The same object, with a body that asks for nothing."""
+        return Target.of(self.resource, {"metadata": {"name": self.name, "namespace": self.namespace}})
 
     @property
     def key(self) -> tuple[str, str, str | None, str | None]:

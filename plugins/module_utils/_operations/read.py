@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,11 @@ from .cluster import Cluster, Target
 PAGE_SIZE = 500
 _LIST_RESTARTS = 3
 _AS_METADATA = f"{JSON};as=PartialObjectMetadata{{}};g=meta.k8s.io;v=v1,{JSON}"
-# From this many objects of one kind and namespace, one list is cheaper than a request for each.
-_WORTH_A_LIST = 10
+
+
+def escaped(value: str) -> str:
+    """As a field selector takes it."""
+    return value.translate({ord(character): f"\\{character}" for character in "\\,="})
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,7 @@ class Selection:
 
     @classmethod
     def named(cls, resource: Resource, namespace: str | None, name: str) -> Selection:
-        escaped = name.translate({ord(character): f"\\{character}" for character in "\\,="})
-        return cls(resource, namespace, fields=(f"metadata.name={escaped}",))
+        return cls(resource, namespace, fields=(f"metadata.name={escaped(name)}",))
 
     @property
     def path(self) -> str:
@@ -91,7 +92,7 @@ def list_with_version(cluster: Cluster, selection: Selection) -> tuple[list[Json
     while True:
         try:
             # A list that keeps expiring is at last asked for in one piece.
-            page = _page(cluster, selection, PAGE_SIZE if restarts < _LIST_RESTARTS else None, token)
+            page = page_of(cluster, selection, PAGE_SIZE if restarts < _LIST_RESTARTS else None, token)
         except ApiError as error:
             if error.status != 410 or not token:
                 raise
@@ -108,7 +109,7 @@ def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iter
     token = None
     while True:
         try:
-            page = _page(cluster, selection, size, token)
+            page = page_of(cluster, selection, size, token)
         except ApiError as error:
             fresh = dig(error.body, "metadata", "continue")
             if error.status != 410 or fresh in (None, "", token):
@@ -121,22 +122,16 @@ def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iter
             return
 
 
-def all_names(cluster: Cluster, resource: Resource, namespace: str | None) -> set[str] | None:
-    """The names of the objects, if the user may list them and one page holds them all."""
-    found, complete = _first_page(cluster, Selection(resource, namespace, metadata_only=True), PAGE_SIZE)
-    return set(found) if complete else None
-
-
-def _first_page(cluster: Cluster, selection: Selection, limit: int) -> tuple[dict[str, Json], bool]:
-    """Its objects by name, and whether they are all that there are. A refused list tells nothing."""
+def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:
     try:
-        page = _page(cluster, selection, limit)
-    except ApiError:
-        return {}, False
-    return {item["metadata"]["name"]: item for item in page["items"]}, not dig(page, "metadata", "continue")
+        return list_objects(cluster, selection)
+    except ApiError as error:
+        if error.status not in (403, 404):
+            raise
+        return None
 
 
-def _page(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
+def page_of(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
     query = {**selection.query, "limit": limit, "continue": token}
     accept = _AS_METADATA.format("List") if selection.metadata_only else JSON
     page = cluster.client.request("GET", selection.path, query=query, accept=accept).body
@@ -150,20 +145,3 @@ def _typed(resource: Resource, item: Json, metadata_only: bool) -> Json:
     """The item with its apiVersion and kind, which neither a built-in kind's list nor bare metadata gives."""
     rest = {"metadata": item.get("metadata") or {}} if metadata_only else item
     return {"apiVersion": resource.api_version, "kind": resource.kind, **rest}
-
-
-def prefetch(cluster: Cluster, targets: Sequence[Target]) -> dict[str, Json | None]:
-    """The live objects that a few lists can tell, by path. A target that is left out needs its own request."""
-    groups: dict[Selection, list[Target]] = collections.defaultdict(list)
-    for target in targets:
-        if target.name and target.resource.supports("list"):
-            groups[Selection(target.resource, target.namespace)].append(target)
-
-    def fetch(selection: Selection) -> dict[str, Json | None]:
-        wanted = groups[selection]
-        # One page, so that a few objects among very many do not cost a list of them all.
-        found, complete = _first_page(cluster, selection, 2 * len(wanted) + 50)
-        return {one.path: found.get(one.name or "") for one in wanted if complete or one.name in found}
-
-    worthwhile = [selection for selection, wanted in groups.items() if len(wanted) >= _WORTH_A_LIST]
-    return {path: live for part in cluster.each(fetch, worthwhile) for path, live in part.items()}

@@ -8,24 +8,16 @@ from .._base.data import Json, dig, with_metadata, without
 from .._client.client import MERGE_PATCH
 from .._client.errors import ApiError
 from .._client.replies import Reply
-from .._discovery import legacy
 from .._objects import merging
 from .._objects.manifests import as_stored, without_server_fields
 from .cluster import Cluster, Target
 from .strategies import Request
 
 _VERSION_POINTER = "/metadata/resourceVersion"
-# OpenShift carries these out with requests of its own, and drops dryRun on the way. Some releases pass it on for tags.
-_IGNORE_DRY_RUN = {
-    "image.openshift.io": ("ImageStreamImport", "ImageStreamMapping", "ImageStreamTag", "ImageTag", "ImageSignature"),
-    "project.openshift.io": ("ProjectRequest",),
-    "user.openshift.io": ("UserIdentityMapping",),
-}
 
 
 def can_dry_run(cluster: Cluster, target: Target) -> bool:
-    resource = target.resource
-    return resource.kind not in _IGNORE_DRY_RUN.get(legacy.home_group(resource), ()) and cluster.has_dry_run
+    return not target.traits.ignores_dry_run and cluster.has_dry_run
 
 
 def predict(request: Request, live: Json | None) -> Json:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
-from .._base.data import Json, same, without
-from .._client.client import APPLY_PATCH, JSON, MERGE_PATCH, STRATEGIC_PATCH
-from .._objects import comparison, field_sets, merging, strategic
+from .._base.data import Json, dig, same, with_metadata, without
+from .._client.client import JSON, MERGE_PATCH, STRATEGIC_PATCH
+from .._objects import comparison, kinds, merging, strategic
 from .._objects.manifests import as_stored, is_aggregated, last_applied
 from .cluster import Cluster, Target
 from .read import get_live
@@ -34,6 +34,8 @@ class Strategy:
     method = "update"
     verb = "patch"
     subresource: str | None = None
+    # The field manager, for a server-side apply.
+    applies_as: str | None = None
 
     def creation(self, body: Json) -> Request:
         return Request("POST", body)
@@ -56,6 +58,7 @@ class Patch(Strategy):
         self._types = tuple(types[name] for name in merge_types or types)
 
     def update(self, body: Json, live: Json) -> Request | None:
+        body = merging.choosing(body, live)
         if self._types[0] == MERGE_PATCH:
             return None if comparison.already_holds(live, as_stored(body)) else Request("PATCH", body, self._types)
         if strategic.changes_nothing(live, as_stored(body)):
@@ -73,6 +76,9 @@ class Replace(Strategy):
     method = verb = "replace"
 
     def update(self, body: Json, live: Json) -> Request:
+        present = dig(live, "metadata", "annotations") or {}
+        if filled := {key: present[key] for key in kinds.of(body).controllers_annotations if key in present}:
+            body = with_metadata(body, annotations={**filled, **(dig(body, "metadata", "annotations") or {})})
         return Request("PUT", {**body, "rules": live.get("rules")} if is_aggregated(body) else body)
 
 
@@ -87,26 +93,18 @@ class ClientSideApply(Strategy):
         return patch_to(live, merging.three_way(live, merging.with_last_applied(body, live), last))
 
 
-class ServerSideApply(Strategy):
-    method = verb = "apply"
+def set_managers(entries: list[Json]) -> Request:
+    return Request("PATCH", {"metadata": {"managedFields": entries}}, (MERGE_PATCH,))
 
-    def __init__(self, field_manager: str, force_conflicts: bool = False) -> None:
-        self.manager = field_manager
-        self._query = {"fieldManager": field_manager, "force": "true" if force_conflicts else None}
 
-    def creation(self, body: Json) -> Request:
-        return Request("PATCH", body, (APPLY_PATCH,), self._query)
+class Planned(Strategy):
+    """An update that a function plans from the live object."""
+
+    def __init__(self, plan: Callable[[Json], Request | None], verb: str = "patch") -> None:
+        self._plan, self.verb = plan, verb
 
     def update(self, body: Json, live: Json) -> Request | None:
-        if not self.subresource and comparison.already_applied(live, body, self.manager):
-            return None
-
-        def predict() -> Json:
-            own = field_sets.applied_by(live, self.manager)
-            shared = field_sets.of(entry for entry in field_sets.entries(live) if entry not in own)
-            return merging.three_way(field_sets.strip(live, field_sets.of(own), shared), body, {})
-
-        return Request("PATCH", body, (APPLY_PATCH,), self._query, predict=predict)
+        return self._plan(live)
 
 
 class CreateOnly(Strategy):
@@ -114,11 +112,12 @@ class CreateOnly(Strategy):
 
     method = "create"
 
-    def __init__(self, records_itself: bool = False) -> None:
+    def __init__(self, records_itself: bool = False, query: Json | None = None) -> None:
+        self._query = query or {}
         self._records_itself = records_itself
 
     def creation(self, body: Json) -> Request:
-        return Request("POST", merging.with_last_applied(body) if self._records_itself else body)
+        return Request("POST", merging.with_last_applied(body) if self._records_itself else body, query=self._query)
 
     def update(self, body: Json, live: Json) -> None:
         return None

@@ -9,7 +9,7 @@ from .._base.errors import Failure
 from .._objects import comparison
 from .changes import Action, Change
 from .cluster import Cluster, Target
-from .strategies import Request, ServerSideApply, Strategy
+from .strategies import Request, Strategy
 from .write import worded
 
 NAMES = ("approval", "status", "token")
@@ -87,7 +87,7 @@ class Token(Strategy):
 
 
 def strategy_for(subresource: str, manner: Strategy) -> Strategy:
-    if subresource == "status" and (manner.method != "apply" or isinstance(manner, ServerSideApply)):
+    if subresource == "status" and (manner.method != "apply" or manner.applies_as):
         return Status(manner)
     if manner.method == "apply":
         remedy = "Add server_side_apply, or leave apply out." if subresource == "status" else "Leave apply out."

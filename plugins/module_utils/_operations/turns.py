@@ -11,7 +11,7 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._client.errors import Unreachable
 from .._objects.manifests import Manifest
-from .changes import Change
+from .changes import Action, Change, ChangeSet
 from .cluster import Cluster, Target
 
 if TYPE_CHECKING:
@@ -27,8 +27,6 @@ class Item:
     manifest: Manifest
     target: Target | None = None
     live: Json | None = None
-    # `live` is None on the word of an earlier item's list, not of a read.
-    is_unread: bool = False
     change: Change | None = None
     error: Failure | None = None
     # Why there was nothing to do.
@@ -37,7 +35,14 @@ class Item:
 
     @property
     def changed(self) -> bool:
-        return bool(self.change and self.change.changed) or bool(self.error and self.error.uncertain)
+        return bool(self.change and self.change.changed) or bool(self.error and self.error.may_have_changed)
+
+
+def change_set(items: Sequence[Item]) -> ChangeSet:
+    failed = [
+        Change(one.target, Action.FAILED, one.live, None, error=one.error) for one in items if one.target and one.error
+    ]
+    return ChangeSet((*(item.change for item in items if item.change), *failed))
 
 
 @contextlib.contextmanager

@@ -28,7 +28,11 @@ class Validator:
         self._schemas: dict[Resource, schemas.Schema | None] = {}
 
     def problems(self, manifest: Manifest, resource: Resource) -> list[str]:
-        """Each problem with its document and field. Where there is no schema, a warning says so."""
+        """Each problem with its document and field."""
+        return [f"{manifest.label}: {fault}" for fault in self.faults(manifest.body, resource)]
+
+    def faults(self, body: Json, resource: Resource) -> list[str]:
+        """Each problem with its field. Where there is no schema, a warning says so."""
         if resource not in self._schemas:
             self._schemas[resource] = self._find_schema(resource)
         schema = self._schemas[resource]
@@ -37,10 +41,7 @@ class Validator:
                 f"{resource.api_version} {resource.kind} is not validated: no schema is published for it."
             )
             return []
-        found = schemas.problems(
-            {**manifest.body, "apiVersion": resource.api_version}, schema, self._strict, self._partial
-        )
-        return [f"{manifest.label}: {problem}" for problem in found]
+        return schemas.problems({**body, "apiVersion": resource.api_version}, schema, self._strict, self._partial)
 
     def _find_schema(self, resource: Resource) -> schemas.Schema | None:
         name, version = f"{resource.plural}.{resource.group}", resource.served_at.version

@@ -81,7 +81,7 @@ def _outstanding(goals: Iterable[Goal]) -> str:
     return some([f"{one.target.label} to {one.aim}: {one.verdict.message}" for one in goals if not one.reached], 3)
 
 
-def until_gone(target: Target, deleted: Json) -> Goal:
+def until_gone(target: Target, deleted: Json, is_gone: bool = False) -> Goal:
     def test(body: Json | None) -> Verdict:
         if body is None or body["metadata"].get("uid") != deleted["metadata"].get("uid"):
             return readiness.READY
@@ -90,7 +90,7 @@ def until_gone(target: Target, deleted: Json) -> Goal:
             f"its finalizers hold it: {', '.join(finalizers)}" if finalizers else "it is still there"
         )
 
-    return Goal(target, "be deleted", test)
+    return Goal(target, "be deleted", test, verdict=readiness.READY if is_gone else _UNSEEN)
 
 
 def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_fast: bool = True) -> None:
@@ -125,6 +125,13 @@ def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_f
             map_concurrently(follow, groups, max(_MOST_WATCHES, cluster.client.connection.concurrency))
     finally:
         stop_all()
+
+
+def reach(cluster: Cluster, goals: Sequence[Goal], patience: Patience) -> None:
+    """Wait for all goals, and fail if one is missed."""
+    wait_for(cluster, goals, patience)
+    if missed(goals):
+        raise Failure(report_missed(cluster, goals))
 
 
 def _follow(

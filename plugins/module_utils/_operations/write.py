@@ -18,7 +18,7 @@ from . import sending
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import settle_doubt
-from .strategies import Request, ServerSideApply, Strategy
+from .strategies import Request, Strategy
 
 _TRIES_AGAINST_OTHER_WRITERS = 20
 _TRIES_AGAINST_STATUS_UPDATES = 3
@@ -196,8 +196,8 @@ class _Write:
 
 def _may_need_a_second(target: Target, after: Json, strategy: Strategy) -> bool:
     """A server-side apply that empties a list, or the whole object, comes to rest only with the next one."""
-    return isinstance(strategy, ServerSideApply) and (
-        _has_an_empty_part(target.body) or not field_sets.applied_by(after, strategy.manager)
+    return strategy.applies_as is not None and (
+        _has_an_empty_part(target.body) or not field_sets.applied_by(after, strategy.applies_as)
     )
 
 

@@ -16,6 +16,8 @@ from .._objects.manifests import Manifest
 from .._operations import read, strategies, subresources
 from .._operations.batch import Intent
 from .._operations.cluster import DELETE, WRITE, NoSuchKind
+from .._operations.ownership import Owner
+from .._operations.server_side import ServerSideApply
 from .._operations.turns import Item
 
 OPTIONS = {
@@ -40,7 +42,7 @@ OPTIONS = {
     },
     "merge_type": options.text_list(choices=["merge", "strategic-merge"]),
     "append_hash": {"type": "bool", "default": False},
-    "hash_content": {"type": "str", "choices": ["data", "all"]},
+    "hash_content": {"type": "str", "choices": ["data", "all"], "default": "all"},
     "generate_name": {"type": "str"},
     "label_selectors": options.text_list(),
     "delete_all": {"type": "bool", "default": False, "aliases": ["all"]},
@@ -100,7 +102,8 @@ def _intent(task: Task) -> Intent:
     elif given["state"] == "created":
         strategy = strategies.CreateOnly(records_itself=given["apply"])
     elif given["apply"]:
-        strategy = strategies.ServerSideApply(**server_side) if server_side else strategies.ClientSideApply()
+        owner = server_side and Owner(server_side["field_manager"], server_side["force_conflicts"])
+        strategy = ServerSideApply(owner) if owner else strategies.ClientSideApply()
     else:
         strategy = strategies.Replace() if given["force"] else strategies.Patch(given["merge_type"])
     if given["subresource"]:
@@ -125,8 +128,6 @@ def _as_named(task: Task, manifest: Manifest) -> Manifest:
         return replace(manifest, body={**body, "apiVersion": "v1", "kind": "ServiceAccount"})
     if not given["append_hash"] or manifest.kind not in ("ConfigMap", "Secret") or not manifest.name:
         return manifest
-    if not given["hash_content"] and (warning := manifests.unhashed_warning(body)):
-        task.warn(warning)
     return replace(manifest, body=with_metadata(body, name=manifests.hashed_name(body, given["hash_content"] == "all")))
 
 

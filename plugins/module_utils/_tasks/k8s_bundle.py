@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .._ansible import inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json, with_metadata
 from .._base.errors import Failure
 from .._base.wording import some
-from .._bundle import applyset, bundle_members, markers, report
+from .._bundle import report
 from .._bundle.applyset import Bundle
-from .._bundle.entries import IgnoreRule, Settings
+from .._bundle.decide import markers
 from .._bundle.record import CONFIG_MAPS
-from .._bundle.run import Run
-from .._objects import manifests, paths
+from .._bundle.run import run as run_bundle
+from .._bundle.settings import DESTRUCTIBLE, Settings
+from .._objects import kinds, manifests, paths
 from .._objects.manifests import Defaults, Manifest
+from .._operations.shared_fields import IgnoreRule, Picker
 from .._operations.wait import Patience
 
 INPUTS = ("resource_definition", "src", "template", "kustomize")
-_DESTRUCTIBLE = [kind for _group, kind in (*bundle_members.CONTAINERS, bundle_members.PROJECT)]
+NOTHING_PLANNED: Json = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": []}
 _IGNORE_RULE = {
     "kind": {"type": "str", "required": True},
     "name": {"type": "str"},
@@ -39,7 +39,7 @@ OPTIONS = {
     "prune": {"type": "bool", "default": True},
     "force_conflicts": {"type": "bool", "default": False},
     "recreate": {"type": "bool", "default": False},
-    "allow_destroy": options.text_list(choices=_DESTRUCTIBLE, default=[]),
+    "allow_destroy": options.text_list(choices=[kind for _group, kind in DESTRUCTIBLE], default=[]),
     "keep_kinds": options.text_list(default=[]),
     "adopt_from": options.text_list(default=[]),
     "ignore_fields": {"type": "list", "elements": "dict", "default": [], "options": _IGNORE_RULE},
@@ -51,46 +51,49 @@ OPTIONS = {
 
 
 def run(task: Task) -> Outcome:
-    given = task.options
-    bundle, work, failure = None, None, None
     try:
-        settings = _settings(given)
-        wanted, problems, is_whole = _read(task) if given["state"] == "present" else ([], [], True)
-        namespace = str(task.cluster.namespace_for(CONFIG_MAPS, given["namespace"]))
-        bundle = Bundle(given["name"], namespace, tuple(given["adopt_from"] or ()))
-        work = Run(task.cluster, bundle, replace(settings, prune=settings.prune and is_whole))
-        if given["state"] == "present":
-            work.apply([_placed(manifest, bundle.namespace) for manifest in wanted], problems)
-        else:
-            work.remove()
+        wanted, problems, is_whole = _read(task) if task.options["state"] == "present" else ([], [], True)
+        settings = _settings(task, is_whole)
     except Failure as error:
-        failure = error
-    entries = work.entries if work else []
-    if failure:
-        failure.uncertain |= any(entry.error and entry.error.uncertain for entry in entries)
+        return Outcome(values=NOTHING_PLANNED, failure=error)
+    placed = [_placed(manifest, settings.bundle.namespace) for manifest in wanted]
+    ending = run_bundle(task.cluster, settings, placed, problems)
+    for warning in report.warnings(ending, settings):
+        task.warn(warning)
     values = {
-        "objects": list(map(report.described, entries)),
-        "summary": report.summary(bundle, entries),
-        "unavailable_kinds": sorted(map(applyset.spelt, work.unavailable if work else ())),
+        "objects": report.objects(ending),
+        "summary": report.summary(ending, settings),
+        "unavailable_kinds": sorted(map(kinds.spelt, ending.plan.unavailable)),
     }
-    diff = report.diffs(entries, with_planned=task.check_mode) if task.diff_mode else []
-    return Outcome(bool(work and work.changed), values, diff, failure)
+    failure = ending.changes.failure
+    return Outcome(
+        ending.changed,
+        values,
+        report.diffs(ending, settings) if task.diff_mode else [],
+        failure and failure.following(*(change.error for change in ending.changes if change.error)),
+    )
 
 
-def _settings(given: Json) -> Settings:
-    names = ("prune", "wait", "force_conflicts", "recreate", "lock_timeout")
+def _settings(task: Task, is_whole: bool) -> Settings:
+    given = task.options
     rules = [
         IgnoreRule(
-            one["kind"], one["name"], one["namespace"], [paths.parse(path, "ignore_fields") for path in one["paths"]]
+            Picker(one["kind"], one["name"], one["namespace"]),
+            [paths.parse(path, "ignore_fields") for path in one["paths"]],
         )
         for one in given["ignore_fields"] or ()
     ]
+    namespace = str(task.cluster.namespace_for(CONFIG_MAPS, given["namespace"]))
     return Settings(
+        Bundle(given["name"], namespace, tuple(given["adopt_from"] or ())),
+        is_removal=given["state"] == "absent",
+        check_mode=task.check_mode,
+        prune=given["prune"] and is_whole,
         patience=Patience(given["wait_timeout"], given["wait_sleep"]),
         allow_destroy=given["allow_destroy"] or (),
-        keep_kinds=(given["keep_kinds"] or ()) if given["state"] == "absent" else (),
+        keep_kinds=given["keep_kinds"] or (),
         ignore_fields=rules,
-        **{name: given[name] for name in names},
+        **{name: given[name] for name in ("wait", "force_conflicts", "recreate", "lock_timeout")},
     )
 
 
@@ -105,14 +108,14 @@ def _read(task: Task) -> tuple[list[Manifest], list[str], bool]:
         try:
             wanted += manifests.manifests([document], Defaults())
         except Failure as failure:
-            problems.append(failure.message.replace(", or set the kind option", ""))
+            problems.append(failure.message)
     empty = [name for name, found in sources if found is None]
     if empty:
         task.warn(
-            f"Nothing is pruned, since src has a file with no bytes, as a failed download leaves: {some(empty)}. "
-            "If it is meant to be empty, put a comment in it."
+            f"Nothing is pruned, since src has a blank file, as a failed download leaves: {some(empty)}. "
+            + inputs.IF_MEANT_TO_BE_BLANK
         )
-    if not problems and all(markers.helm_hook_to_leave_out(manifest.body) for manifest in wanted):
+    if not problems and all(markers.hook_to_leave_out(manifest.body) for manifest in wanted):
         raise Failure(
             f"The input holds no object{' but Helm hooks' if wanted else ''}, so nothing was written or pruned. Give "
             "manifests in definition, src, template or kustomize. To remove the bundle, set state to absent."

@@ -54,7 +54,7 @@ def test_all_problems_come_together_before_any_write(bundle, proxy, in_new_names
     result = bundle.fails(definition)
 
     for phrase in (
-        "twice (definition, item 4) is given twice, first in definition, item 3",
+        "twice (definition, item 4): it is given twice, first in definition, item 3",
         "spec.replica: unknown field; did you mean replicas?",
         "spec.pause: unknown field",
         "`selector` does not match template `labels`",

@@ -55,8 +55,8 @@ class World:
             "StatefulSet": f"/apis/apps/v1/{inside}/statefulsets",
             "Widget": f"/apis/{self.group}/v1/{inside}/widgets",
         }
-        # By UID: what the bundle has written and still owns, and what it has created of that.
-        self.owned, self.created = set(), set()
+        # By UID: what the bundle has written and still owns.
+        self.owned = set()
         self.seen = collections.Counter()
 
     def look(self):
@@ -100,7 +100,7 @@ class World:
         definition = self.version() if pick.random() < 0.7 else None
         options = {
             "allow_destroy": [kind for kind in (NAMESPACE, CRD, CLAIM) if pick.random() < 0.3],
-            "keep_kinds": [kind for kind in (CRD, CLAIM, "Secret") if definition is None and pick.random() < 0.15],
+            "keep_kinds": [kind for kind in (CRD, CLAIM, "Secret") if pick.random() < 0.15],
             "recreate": pick.random() < 0.8,
         }
         before = self.look()
@@ -118,7 +118,7 @@ class World:
                 assert excuse, f"{key} was lost in a {occasion} with {options}: {result}"
                 self.seen[excuse] += 1
         if not result["failed"]:
-            self.note(definition, before, result)
+            self.note(definition, result)
 
     def excuse(self, body, occasion, options, before, after, result):
         """The rule by which the object may be gone, or None."""
@@ -138,15 +138,12 @@ class World:
         )
         if is_named and any(one["kind"] in allowed for one in lost_holders):
             return "a stranger, allowed"
-        if is_named and occasion == "absent" and any(one["metadata"]["uid"] in self.created for one in lost_holders):
-            return "a stranger in what the bundle created"
         return None
 
-    def note(self, definition, before, result):
+    def note(self, definition, result):
         now = self.look()
         for key in map(key_of, (definition or [])[:-1]):
             self.owned.add(now[key]["metadata"]["uid"])
-            self.created |= set() if key in before else {now[key]["metadata"]["uid"]}
         for one in result["objects"]:
             key = one["kind"], one["name"]
             self.seen[one["action"]] += 1
@@ -154,7 +151,6 @@ class World:
             is_held_back = self.bundle.record and "allow_destroy" in one.get("reason", "")
             if definition is None and one["action"] == "kept" and not is_held_back:
                 self.owned.discard(now[key]["metadata"]["uid"])
-                self.created.discard(now[key]["metadata"]["uid"])
 
     def settle(self):
         """Give the garbage collector its chance to do harm, and a StatefulSet the time to own its claim."""

@@ -37,8 +37,9 @@ def test_a_copied_label_is_not_ownership(bundle, cluster):
 
     rerun = bundle.ok(definition)
 
-    assert not rerun["changed"] and len(rerun["objects"]) == 3
-    assert set(actions(bundle.ok())) == {"Service/web", "Endpoints/manual", "ConfigMap/a"}
+    assert not rerun["changed"] and list(actions(rerun).values()) == [*["unchanged"] * 3, "kept"]
+    deleted = dict.fromkeys(["Service/web", "Endpoints/manual", "ConfigMap/a"], "deleted")
+    assert actions(bundle.ok()) == {**deleted, "ConfigMap/copy": "kept"}
     assert bundle.get("copy")
 
 
@@ -107,9 +108,10 @@ def test_another_bundles_objects_do_not_go_with_a_namespace_or_crd(bundle, clust
     tenant = Driver(cluster, bundle.namespace, "tenant")
     tenant.ok([manifest(f"{name}.example.com/v1", "Widget", "one", {"namespace": name})])
 
-    refused = bundle.fails()
+    refused = bundle.fails(allow_destroy=ALL)
 
     assert refused["msg"].count(f"the bundle {bundle.namespace}/tenant uses it") == 2 and not refused["changed"]
+    assert list(actions(bundle.ok(check=True)).values()) == ["deleted", "kept", "kept"]
     assert not bundle.ok([config_map("a")], allow_destroy=ALL)["changed"]
     tenant.ok()
     assert set(actions(bundle.ok(wait=False)).values()) == {"deleted"}

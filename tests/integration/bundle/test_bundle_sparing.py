@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 import pytest
+import yaml
 
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import KEEP, KINDS, PART_OF, RBAC, Driver, actions, is_there, marked, placed
@@ -30,7 +31,7 @@ def namespace_of_others(plane, *objects):
     return name
 
 
-def test_an_adopted_namespace_with_strangers_stays_and_a_created_crd_goes(bundle, cluster):
+def test_a_namespace_or_crd_with_strangers_stays_whoever_created_it(bundle, cluster):
     shared, group = namespace_of_others(cluster, secret("not-mine")), f"{bundles.unique()}.example.com"
     bundle.ok([bundles.namespace_named(shared), crd(group, "Db"), placed(config_map("ours"), shared)])
     cluster.request("POST", bundle.path("", "dbs", f"{group}/v1"), manifest(f"{group}/v1", "Db", "prod"))
@@ -39,13 +40,14 @@ def test_an_adopted_namespace_with_strangers_stays_and_a_created_crd_goes(bundle
 
     assert (plan["objects"], plan["warnings"]) == (done["objects"], done["warnings"])
     assert strangers(done) == {shared: [f"Secret {shared}/not-mine"], f"dbs.{group}": [f"Db {bundle.namespace}/prod"]}
-    assert [one["action"] for one in done["objects"]] == ["deleted", "kept", "deleted"]
-    assert f"also deletes what is not the bundle's: Db {bundle.namespace}/prod" in done["warnings"][0]
-    assert "list Namespace in allow_destroy" in done["warnings"][1] and len(done["warnings"]) == 2
-    assert is_there(cluster, f"{NAMESPACES}/{shared}/secrets/not-mine") and not cluster.get(f"{CRDS}/dbs.{group}")
-    assert bundle.record[KINDS] == "Namespace" and not bundle.ok()["changed"]
-    assert actions(bundle.ok(allow_destroy=["Namespace"], wait=False)) == {f"Namespace/{shared}": "deleted"}
-    assert bundle.record is None
+    assert [one["action"] for one in done["objects"]] == ["deleted", "kept", "kept"]
+    assert "list Namespace in allow_destroy" in done["warnings"][0] and len(done["warnings"]) == 2
+    assert is_there(cluster, f"{NAMESPACES}/{shared}/secrets/not-mine") and is_there(cluster, f"{CRDS}/dbs.{group}")
+    assert bundle.record[KINDS] == "CustomResourceDefinition.apiextensions.k8s.io,Namespace"
+    assert not bundle.ok()["changed"]
+    allowed = bundle.ok(allow_destroy=["Namespace", "CustomResourceDefinition"], wait=False)
+    assert set(actions(allowed).values()) == {"deleted"} and bundle.record is None
+    assert f"also deletes what is not the bundle's: Db {bundle.namespace}/prod" in str(allowed["warnings"])
 
 
 def test_what_controllers_made_does_not_hold_an_adopted_namespace(cluster):
@@ -72,15 +74,18 @@ def test_a_stranger_that_comes_during_the_removal_is_seen(bundle, cluster, proxy
     assert actions(bundle.ok())[f"Namespace/{name}"] == "kept"
 
 
-def test_objects_without_the_mark_of_creation_count_as_adopted(bare_plane):
-    """Release 0.1.0 wrote only the label."""
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_what_an_earlier_release_installed_is_unchanged_and_guarded(bare_plane, release):
+    """Release 0.2.0 also marked the Namespaces and CRDs that it created."""
     bundle, name = Driver(bare_plane, "default", bundles.unique()), bundles.unique()
     definition = [bundles.namespace_named(name), crd(f"{name}.example.com", "Db")]
     bundle.ok(definition)
     labels = bare_plane.get(f"{NAMESPACES}/{name}")["metadata"]["labels"]
-    as_released = "".join(json.dumps(marked(one, "labels", **{PART_OF: labels[PART_OF]})) for one in definition)
+    stored = [marked(one, "labels", **{PART_OF: labels[PART_OF]}) for one in definition]
+    if release == "0.2.0":
+        stored = [marked(one, **{"kindred.cluster/created-by-bundle": f"default/{bundle.name}"}) for one in stored]
     manager = f"--field-manager=k8s_bundle/default/{bundle.name}"
-    bare_plane.kubectl("apply", "--server-side", manager, "-f-", stdin=as_released)
+    bare_plane.kubectl("apply", "--server-side", manager, "-f-", stdin="".join(map(json.dumps, stored)))
     stranger = manifest(f"{name}.example.com/v1", "Db", "prod")
     bare_plane.request("POST", f"/apis/{name}.example.com/v1/namespaces/{name}/dbs", stranger)
 
@@ -200,7 +205,34 @@ def test_the_record_stays_for_a_user_who_cannot_tell_whether_a_crd_is_gone(bare_
     assert actions(limited.ok()) == {"Gadget/g": "deleted"} and limited.record is None
 
 
-def test_an_empty_file_stops_the_prune(bundle, tmp_path):
+def test_keep_kinds_stops_a_prune(bundle):
+    bundle.ok([config_map("a"), secret("b", key="value")])
+
+    assert "keep_kinds lists an unknown kind" in bundle.fails([config_map("a")], keep_kinds=["Secrt"])["msg"]
+    assert actions(bundle.ok([config_map("a")], keep_kinds=["secrets"]))["Secret/b"] == "kept"
+
+
+def test_a_restored_object_that_only_carries_the_label_is_listed_as_kept(bundle, cluster):
+    bundle.ok([config_map("a"), config_map("b")])
+    saved = cluster.kubectl("get", "-n", bundle.namespace, "configmap/b", "-ojson").stdout
+    cluster.request("DELETE", bundle.path("b"))
+    cluster.kubectl("create", "-f-", stdin=saved)
+
+    for definition in ([config_map("a")], None):
+        result = bundle.ok(definition)
+        assert actions(result)["ConfigMap/b"] == "kept" and "kubectl-create" in result["objects"][-1]["reason"]
+    assert bundle.get("b") and bundle.record is None
+
+
+def test_a_lost_separator_prunes_nothing(bundle):
+    documents = [yaml.safe_dump(config_map(name)) for name in "ab"]
+    bundle.ok("---\n".join(documents))
+
+    assert "is already on line 1" in bundle.fails("".join(documents))["msg"] and bundle.get("a")
+
+
+@pytest.mark.parametrize("nothing", ["", "\n", "\ufeff", "\ufeff\r\n"])
+def test_an_empty_file_stops_the_prune(bundle, tmp_path, nothing):
     def apply():
         return bundle.run(state="present", src=[str(tmp_path / "a, b.yaml"), str(tmp_path / "more")])
 
@@ -209,7 +241,7 @@ def test_an_empty_file_stops_the_prune(bundle, tmp_path):
     (tmp_path / "more/b.yaml").write_text(json.dumps(config_map("b")))
     assert actions(apply()) == {"ConfigMap/a": "created", "ConfigMap/b": "created"}
     (tmp_path / "a, b.yaml").write_text(json.dumps(config_map("a", {"key": "new"})))
-    (tmp_path / "more/b.yaml").write_text("")
+    (tmp_path / "more/b.yaml").write_text(nothing)
 
     partial = apply()
 

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle import survey
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.observe import survey
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import KINDS, Driver, actions
 from tests.support.cluster.control_plane import ControlPlane

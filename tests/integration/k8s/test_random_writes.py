@@ -3,6 +3,7 @@
 KINDRED_TEST_SEEDS sets how many seeds are tried. We mean to differ in these cases:
 - ports that share a number, a port that changes its number, and an aggregated ClusterRole (test_write_faults.py);
 - a server-side apply that empties a list is sent twice, since the server's first one removes the list instead;
+- an apply treats a Secret's stringData as data, so that a key can be removed (test_replaced_values.py);
 - a null that the object holds already is left there, so that a rerun of its creation rests;
 - `apply` keeps others' labels when a manifest drops all of its own, where kubectl removes them.
 """
@@ -15,6 +16,7 @@ import random
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.manifests import as_stored
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
 from tests.support.cluster import random_manifests
 from tests.support.cluster.control_plane import ControlPlane
@@ -60,6 +62,7 @@ def send_unaltered(cluster, mode, body, namespace):
 
 
 def write_twins(cluster, mode, bodies, namespace):
+    bodies = list(map(as_stored, bodies)) if mode in ("apply", "server") else bodies
     if mode != "apply":
         return [send_unaltered(cluster, mode, body, namespace) for body in bodies]
     listing = json.dumps({"apiVersion": "v1", "kind": "List", "items": bodies})

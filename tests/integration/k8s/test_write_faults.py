@@ -231,14 +231,12 @@ def test_a_hash_of_all_content(play):
 
     encoded = manifest("v1", "Secret", "s", data={"key": base64.b64encode(b"one").decode()})
     binary = manifest("v1", "ConfigMap", "c", binaryData={"key": "AA=="})
-    filtered = {
-        "msg": "{{ [one, two, three] | map('kindred.cluster.k8s_config_resource_name', hash_content='all') | list }}"
-    }
+    filtered = {"msg": "{{ [one, two, three] | map('kindred.cluster.k8s_config_resource_name') | list }}"}
     done = play(
         [
-            task("released", "k8s", name("one")),
+            task("data", "k8s", name("one", hash_content="data")),
             task("chosen", "k8s", name("two", hash_content="data")),
-            task("one", "k8s", name("one", hash_content="all")),
+            task("one", "k8s", name("one")),
             task("two", "k8s", name("two", hash_content="all")),
             task(
                 "filter",
@@ -249,9 +247,8 @@ def test_a_hash_of_all_content(play):
             | {"register": "out"},
         ][::-1]
     )
-    names = {key: done.ok(key)["result"]["metadata"]["name"] for key in ("released", "chosen", "one", "two")}
-    assert names["released"] == names["chosen"] == "s-25g75kd9dt"
-    assert "leaves out its stringData" in "".join(done["released"]["warnings"])
+    names = {key: done.ok(key)["result"]["metadata"]["name"] for key in ("data", "chosen", "one", "two")}
+    assert names["data"] == names["chosen"] == "s-25g75kd9dt"
     assert done["chosen"]["warnings"] == done["one"]["warnings"] == []
     assert names["two"] != names["one"] == done.ok("filter")["msg"][0]
     assert len(set(done["filter"]["msg"])) == 3

@@ -266,7 +266,7 @@ def test_an_object_given_twice_ends_as_its_last_mention(cluster, namespace, play
 
 
 @pytest.mark.parametrize("mode", ["patch", "apply", "server"])
-def test_unchanged_objects_cost_two_requests_and_writes_keep_their_order(namespace, play, proxy, mode):
+def test_unchanged_objects_cost_three_requests_and_writes_keep_their_order(namespace, play, proxy, mode):
     order = [f"n{number * 7 % 30}" for number in range(30)]
     arguments = {
         "definition": [config_map(name) for name in order],
@@ -278,4 +278,31 @@ def test_unchanged_objects_cost_two_requests_and_writes_keep_their_order(namespa
     assert [json.loads(seen.body)["metadata"]["name"] for seen in proxy.seen if seen.is_write] == order
     proxy.seen.clear()
     assert not play([task("again", "k8s", arguments)]).ok("again")["changed"]
-    assert [seen.path for seen in proxy.seen] == ["/api/v1", f"/api/v1/namespaces/{namespace}/configmaps"]
+    assert [seen.path for seen in proxy.seen] == ["/api/v1", *[f"/api/v1/namespaces/{namespace}/configmaps"] * 2]
+
+
+@pytest.mark.once
+def test_what_a_task_receives_does_not_grow_with_its_neighbours(cluster, namespace, proxy, ok):
+    def weigh(_proxy, request):
+        response = proxy.forward(request)
+        received.append(response.read())
+        request.reply(response.status, received[-1], {"Content-Type": response.headers["Content-Type"]})
+
+    for number in range(6):
+        large = config_map(f"large-{number}", {"key": "x" * 200_000}, annotations={"copy": "x" * 200_000})
+        cluster.request("POST", f"/api/v1/namespaces/{namespace}/configmaps", large)
+    received, proxy.rule = [], lambda seen: weigh
+    small = [config_map(f"small-{number}") for number in range(12)]
+
+    runs = [ok("k8s", definition=small, **more) for more in ({}, {}, {"state": "absent", "wait": True})]
+
+    assert [one["changed"] for one in runs] == [True, False, True]
+    assert sum(map(len, received)) < 200_000
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("content", [b"", b"\n", b"\xef\xbb\xbf"])
+def test_a_src_that_a_failed_download_left_is_an_error(error, tmp_path, content):
+    (tmp_path / "a.yaml").write_bytes(content)
+
+    assert "as a failed download leaves" in error("k8s", src=str(tmp_path / "a.yaml"))

@@ -188,3 +188,29 @@ def test_fuzz_manifests():
         manifests.manifests(found, manifests.Defaults(kind="A"))
 
     fuzz(pieces, attempt, 20_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("kind: A\nmetadata: {}\n# b.yaml\nkind: B\n", "line 4: the key kind is already on line 1"),
+        ('{}\n{"kind": "A",\n "kind": "B"}', "line 3: the key kind is already on line 2"),
+    ],
+)
+def test_a_key_twice_at_the_top_of_a_manifest_is_refused(text, lines):
+    with pytest.raises(Failure, match=lines):
+        documents.parse(text, "all.yaml", unique_keys=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("m: {a: 1, a: 2}", {"m": {"a": 2}}),
+        ('{"m": {"a": 1, "a": 2}}', {"m": {"a": 2}}),
+        ("{replicas: 5, <<: {replicas: 1, b: 1}}", {"replicas": 5, "b": 1}),
+        ("{<<: {replicas: 1}, replicas: 5}", {"replicas": 5}),
+        ("m: {replicas: 5, <<: [{replicas: 1, b: 1}, {b: 2}]}", {"m": {"replicas": 5, "b": 1}}),
+    ],
+)
+def test_deeper_repeats_and_merge_keys(text, value):
+    assert documents.parse(text, "all.yaml", unique_keys=True)[0].value == value

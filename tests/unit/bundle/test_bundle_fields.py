@@ -6,12 +6,12 @@ from fractions import Fraction
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle import quotas
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.applyset import PART_OF
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle.differences import changed_paths
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle.left_alone import with_live_values
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.observe import quotas
 from ansible_collections.kindred.cluster.plugins.module_utils._discovery.catalog import CORE, Resource
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import paths
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.differences import changed_paths
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.left_alone import with_live_values
 from tests.support.cluster.manifests import manifest
 
 pytestmark = pytest.mark.once

@@ -5,8 +5,8 @@ import copy
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle import bundle_members
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.applyset import PART_OF, Bundle
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.observe import intake
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import field_sets
 from tests.support.cluster.manifests import crd, manifest
 
@@ -61,7 +61,7 @@ def test_a_generated_crd_loses_what_is_not_the_authors():
     body["spec"]["conversion"] = {"webhook": {"clientConfig": {"caBundle": "Cg==", "url": "u"}}}
     original = copy.deepcopy(body)
 
-    member = bundle_members.as_member(body, "id", has_status=True)
+    member = intake.as_member(body, "id", has_status=True)
 
     assert member["metadata"] == {"name": "widgets.example.com", "labels": {PART_OF: "id"}}
     assert member["spec"]["conversion"] == {"webhook": {"clientConfig": {"url": "u"}}}
@@ -71,6 +71,6 @@ def test_a_generated_crd_loses_what_is_not_the_authors():
 def test_a_real_authority_and_a_plain_status_field_stay():
     body = manifest("apiregistration.k8s.io/v1", "APIService", "a", spec={"caBundle": "Y2E="}, status={"a": 1})
 
-    member = bundle_members.as_member(body, "id", has_status=False)
+    member = intake.as_member(body, "id", has_status=False)
 
     assert (member["spec"], member["status"]) == (body["spec"], body["status"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-from .._base.data import Json, dig
+from ..._base.data import Json, dig
 
 KEEP = "kindred.cluster/keep"
 _HELM_POLICY = "helm.sh/resource-policy"
@@ -44,7 +44,7 @@ def keep_marker(body: Json | None, occasion: Occasion) -> str | None:
     return next((f"{_ARGO_OPTIONS}: {option}" for option in options if option.lower() in given), None)
 
 
-def helm_hook_to_leave_out(body: Json) -> str | None:
-    """The object's hooks, if Helm would create it on neither an install nor an upgrade."""
+def hook_to_leave_out(body: Json) -> str | None:
+    """What sort of hook the object is, if Helm would create it on neither an install nor an upgrade."""
     hooks = _words(body, "annotations", _HELM_HOOK)
-    return " and ".join(hooks) if hooks and _OTHER_HOOKS.issuperset(hooks) else None
+    return f"a Helm {' and '.join(hooks)} hook" if hooks and _OTHER_HOOKS.issuperset(hooks) else None

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 
-from .._base.data import Json, dig
-from .._discovery.catalog import CORE, Resource
-from .._operations.cluster import Cluster, Target
-from .._operations.read import Selection
-from .survey import list_if_allowed
+from ..._base.data import Json, dig
+from ..._discovery.catalog import CORE, Resource
+from ..._operations.cluster import Cluster, Target
+from ..._operations.read import Selection, list_if_allowed
 
 _QUOTAS = Resource(CORE, "resourcequotas", "ResourceQuota", namespaced=True)
 _OF_A_CLASS = ".storageclass.storage.k8s.io/"

@@ -5,19 +5,21 @@ from __future__ import annotations
 import itertools
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .._base.data import Json
-from .._client import retries
-from .._client.errors import ApiError
-from .._discovery.catalog import CORE, GroupVersion, Resource, from_crd
-from .._objects.readiness import condition
-from .._operations import read
-from .._operations.cluster import Cluster, Target
-from .._operations.read import Selection
-from .applyset import PART_OF, Bundle, GroupKind, Scope, spelt
-from .bundle_members import CRD, defined_by
-from .entries import Entry, Place, is_going
+from ..._base.data import PART_OF, Json
+from ..._client import retries
+from ..._client.errors import ApiError
+from ..._discovery.catalog import CORE, GroupVersion, Resource, from_crd
+from ..._objects.kinds import CRD, GroupKind, defined_by, spelt
+from ..._objects.manifests import is_going
+from ..._objects.readiness import condition
+from ..._operations import read
+from ..._operations.cluster import Cluster, Target
+from ..._operations.prefetch import prefetch
+from ..._operations.read import Selection, list_if_allowed
+from ..applyset import Bundle, Scope
+from ..snapshot import Member, Place
 
 NAMESPACES = Resource(CORE, "namespaces", "Namespace", namespaced=False)
 _CRDS = Resource(GroupVersion(CRD[0], "v1"), "customresourcedefinitions", CRD[1], namespaced=False)
@@ -30,7 +32,9 @@ _SECONDS_FOR_A_CRD_TO_BE_SERVED = 15.0
 @dataclass(frozen=True)
 class Survey:
     # The objects that the bundle owns.
-    members: dict[Place, Entry]
+    members: dict[Place, Member]
+    # Those that only have its label.
+    lookalikes: list[Member]
     # Each kind as the cluster serves it now.
     served: dict[GroupKind, Resource]
     # The recorded kinds whose objects cannot be looked at.
@@ -40,13 +44,17 @@ class Survey:
     # The Namespace of the record: None if there is none, and empty if the user may not read it.
     home: Json | None
 
-    def without(self, wanted: Sequence[Entry]) -> list[Entry]:
+    def without(self, wanted: Sequence[Member]) -> list[Member]:
         """The members that are not `wanted`. Two groups may serve one object, as they do an Event, so UIDs decide."""
-        listed = {self.members[entry.place].uid for entry in wanted if entry.place in self.members}
-        return list({entry.uid: entry for entry in self.members.values() if entry.uid not in listed}.values())
+        listed = {self.members[member.place].uid for member in wanted if member.place in self.members}
+        return list({member.uid: member for member in self.members.values() if member.uid not in listed}.values())
+
+    def lookalikes_without(self, wanted: Sequence[Member]) -> list[Member]:
+        places = {member.place for member in wanted}
+        return [member for member in self.lookalikes if member.place not in places and not is_going(member.live)]
 
 
-def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry] = ()) -> Survey:
+def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Member] = ()) -> Survey:
     found = _look(cluster, bundle, recorded, wanted)
     deadline, tries = time.monotonic() + _SECONDS_FOR_A_CRD_TO_BE_SERVED, itertools.count(1)
     while found.arriving and time.monotonic() < deadline:
@@ -56,9 +64,9 @@ def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[E
     return found
 
 
-def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Entry]) -> Survey:
-    scope = recorded | bundle.scope_of(entry.place for entry in wanted)
-    preferred = {entry.kind: entry.target.resource.served_at for entry in wanted}
+def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Member]) -> Survey:
+    scope = recorded | bundle.scope_of(member.place for member in wanted)
+    preferred = {member.kind: member.target.resource.served_at for member in wanted}
     candidates = {kind: _served(cluster, kind, preferred.get(kind)) for kind in sorted(scope.kinds)}
     served = {kind: resource for kind, resource in candidates.items() if resource}
     found, withdrawn = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
@@ -72,10 +80,11 @@ def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[En
             raise
         home = {}
     # It is written before the record that lives in it, so the record may not know of it.
+    lookalikes = [Member(Target.of(resource, body), live=body) for resource, body in found if not bundle.owns(body)]
     found.append((NAMESPACES, home or {}))
-    owned = [Entry(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
+    owned = [Member(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
     unavailable, arriving = _unavailable(cluster, recorded.kinds - served.keys())
-    return Survey({entry.place: entry for entry in owned}, served, unavailable, arriving, home)
+    return Survey({member.place: member for member in owned}, lookalikes, served, unavailable, arriving, home)
 
 
 def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -> Resource | None:
@@ -122,15 +131,6 @@ def _was_never_served(crd: Json) -> bool:
     return accepted == "False" and established != "True"
 
 
-def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:
-    try:
-        return read.list_objects(cluster, selection)
-    except ApiError as error:
-        if error.status not in (403, 404):
-            raise
-        return None
-
-
 def _list_labelled(
     cluster: Cluster, bundle: Bundle, resources: list[Resource], namespaces: list[str]
 ) -> tuple[list[tuple[Resource, Json]], set[Resource]]:
@@ -161,26 +161,27 @@ def _list_labelled(
     return [(resource, body) for resource, items in parts for body in items], withdrawn
 
 
-def read_wanted(cluster: Cluster, found: Survey, wanted: Sequence[Entry]) -> None:
-    """Fill in each entry's live object. The survey has most of them already."""
-    unread: dict[Entry, Target] = {}
-    for entry in wanted:
-        target, served, member = entry.target, found.served.get(entry.kind), found.members.get(entry.place)
-        entry.awaits_crd = not any(
-            (one.plural, one.namespaced) == (target.resource.plural, target.resource.namespaced)
-            for one in cluster.discovery.version(target.resource.served_at).resources
-        )
-        if member and (entry.awaits_crd or member.target.resource.served_at == target.resource.served_at):
-            entry.live = member.live
-        elif not entry.awaits_crd:
-            unread[entry] = target
+def with_live_objects(cluster: Cluster, found: Survey, wanted: Sequence[Member]) -> list[Member]:
+    """The survey has most of them already."""
+
+    def awaits_crd(resource: Resource) -> bool:
+        served = cluster.discovery.version(resource.served_at).resources
+        return not any((one.plural, one.namespaced) == (resource.plural, resource.namespaced) for one in served)
+
+    unserved = set(filter(awaits_crd, {member.target.resource for member in wanted}))
+    lives: dict[Member, Json | None] = {}
+    unread: dict[Member, Target] = {}
+    for member in wanted:
+        target, served, own = member.target, found.served.get(member.kind), found.members.get(member.place)
+        if own and (target.resource in unserved or own.target.resource.served_at == target.resource.served_at):
+            lives[member] = own.live
+        elif target.resource not in unserved:
+            unread[member] = target
         elif served and served.namespaced == target.resource.namespaced:
-            unread[entry] = Target.of(served, target.body)
-    known = read.prefetch(cluster, list(unread.values()))
-
-    def fill(entry: Entry) -> None:
-        target = unread[entry]
-        with entry.noting_failure():
-            entry.live = known[target.path] if target.path in known else read.get_live(cluster, target)
-
-    cluster.each(fill, unread)
+            unread[member] = Target.of(served, target.body)
+    known = prefetch(cluster, list(unread.values()))
+    bodies = cluster.each(
+        lambda one: known[one.path] if one.path in known else read.get_live(cluster, one), unread.values()
+    )
+    lives.update(zip(unread, bodies))
+    return [replace(one, live=lives.get(one), awaits_crd=one.target.resource in unserved) for one in wanted]

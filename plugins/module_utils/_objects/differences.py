@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, same, without
-from .._objects import paths
-from .._objects.manifests import is_crd, without_server_fields
-from .._objects.paths import MISSING
+from . import paths
+from .manifests import is_crd, without_server_fields
+from .paths import MISSING
 
 _MOST_SCHEMA_FIELDS = 10
 

@@ -11,15 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._base.data import Json, dig, with_metadata
-from .._objects import field_sets, paths
-from .._objects.paths import MISSING, Path
-from .applyset import PART_OF
+from .._base.data import PART_OF, Json, dig, with_metadata
+from . import field_sets, paths
+from .paths import MISSING, Path
 
 
 @dataclass(frozen=True)
 class _Managed:
-    """The field sets at one place in an object: the bundle's, and all managers'. None where there is none."""
+    """The field sets at one place in an object: the sender's, and all managers'. None where there is none."""
 
     own: Json | None
     everyones: Json | None
@@ -31,7 +30,7 @@ class _Managed:
 
 
 def with_live_values(body: Json, live: Json, own: Sequence[Json], ignored: Sequence[Path]) -> Json:
-    """`body`, such that applying it changes nothing at `ignored`. `own` are the bundle's entries of managedFields."""
+    """`body`, such that applying it changes nothing at `ignored`. `own` are the sender's entries of managedFields."""
     if not ignored:
         return body
     managed = _Managed(field_sets.of(own), field_sets.of(field_sets.entries(live)) or None)
@@ -39,9 +38,10 @@ def with_live_values(body: Json, live: Json, own: Sequence[Json], ignored: Seque
     for path in ignored:
         result = _hold(result, live, path, managed)
     # No path can take away what the object is, or whose.
-    labels = {**(dig(result, "metadata", "labels") or {}), PART_OF: body["metadata"]["labels"][PART_OF]}
     identity = {key: body["metadata"][key] for key in ("name", "namespace") if key in body["metadata"]}
-    return with_metadata({**result, "apiVersion": body["apiVersion"], "kind": body["kind"]}, **identity, labels=labels)
+    if applyset := dig(body, "metadata", "labels", PART_OF):
+        identity["labels"] = {**(dig(result, "metadata", "labels") or {}), PART_OF: applyset}
+    return with_metadata({**result, "apiVersion": body["apiVersion"], "kind": body["kind"]}, **identity)
 
 
 def _hold(wanted: Any, live: Any, path: Path, managed: _Managed) -> Any:

@@ -1,0 +1,181 @@
+"""Execute: carry out a plan's phases, into a change set. It decides nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Callable
+
+from ..._base import progress
+from ..._base.data import PART_OF, Json
+from ..._base.errors import Failure
+from ..._client import refusals, retries
+from ..._client.client import MERGE_PATCH
+from ..._client.errors import ApiError
+from ..._operations import crds, read, server_side, wait
+from ..._operations.changes import Action, Change, ChangeSet
+from ..._operations.cluster import Cluster
+from ..._operations.delete import delete
+from ..._operations.strategies import Planned, Request
+from ..._operations.write import write
+from ..decide import jobs
+from ..plan import AwaitGone, AwaitKinds, AwaitReady, Delete, FreeClaims, HoldClaims, Phase, Release, Step, Write
+from ..settings import Settings
+from ..snapshot import Place, place_of
+from . import fleeting_jobs
+from .claims import ClaimRescue
+from .recreation import Recreator
+
+_TRIES_AFTER_A_CRD_CHANGE = 5
+# An API server takes up a webhook configuration a moment after it is stored, and does not say when.
+_SECONDS_TO_TAKE_UP_A_WEBHOOK = 1.0
+
+
+def execute(
+    cluster: Cluster, settings: Settings, phases: Sequence[Phase], earlier: ChangeSet, confirm: Callable[[], None]
+) -> ChangeSet:
+    """`earlier` with what the phases did, up to the first failure. `confirm` is called before each write."""
+    executor, failure = _Executor(cluster, settings, earlier, confirm), None
+    try:
+        for phase in phases:
+            executor.run(phase)
+    except Failure as error:
+        failure = error
+    return ChangeSet(tuple(executor.done.values()), failure)
+
+
+class _Executor:
+    def __init__(self, cluster: Cluster, settings: Settings, earlier: ChangeSet, confirm: Callable[[], None]) -> None:
+        self.done: dict[Place, Change] = {place_of(change.target): change for change in earlier}
+        self._cluster = cluster
+        self._settings = settings
+        self._confirm = confirm
+        self._rescue = ClaimRescue(cluster, settings.patience)
+        self._recreator = Recreator(cluster, settings, self._rescue, confirm)
+
+    def run(self, phase: Phase) -> None:
+        cluster = self._cluster
+        if isinstance(phase, Write):
+            self._for_each(phase.steps, functools.partial(self._write, is_patient=phase.is_patient))
+        elif isinstance(phase, Delete):
+            self._for_each(phase.steps, self._delete)
+        elif isinstance(phase, Release):
+            self._for_each(phase.steps, self._release)
+        elif isinstance(phase, AwaitKinds):
+            crds.settle(cluster, list(map(self._change, phase.steps)))
+        elif isinstance(phase, AwaitReady):
+            self._await_ready(phase)
+        elif isinstance(phase, AwaitGone):
+            goals = [
+                wait.until_gone(one.member.target, one.member.live or {}, self._change(one).is_gone)
+                for one in phase.steps
+            ]
+            wait.reach(cluster, goals, self._settings.patience)
+        elif isinstance(phase, HoldClaims):
+            self._confirm()
+            self._rescue.hold(phase.steps)
+        elif isinstance(phase, FreeClaims):
+            self._rescue.set_free(phase.steps)
+
+    def _change(self, step: Step) -> Change:
+        return self.done.get(step.place) or step.forecast
+
+    def _for_each(self, steps: Sequence[Step], act: Callable[[Step], Change]) -> None:
+        def take_turn(step: Step) -> None:
+            self._confirm()
+            try:
+                self.done[step.place] = act(step)
+            except Failure as error:
+                self.done[step.place] = replace(step.forecast, action=Action.FAILED, error=error, is_touched=False)
+                raise
+
+        # The record's Namespace is written before the record, and still has its place in the stages.
+        self._cluster.each(take_turn, [step for step in steps if step.place not in self.done])
+
+    def _write(self, step: Step, is_patient: bool) -> Change:
+        member = step.member
+        # A Namespace or CRD that someone else has made since the plan is adopted, and not created.
+        is_outdated = member.awaits_crd if member.live else member.target.traits.holds_objects
+        live = read.get_live(self._cluster, member.target) if is_outdated else member.live
+        if step.action is Action.RECREATED and live:
+            return self._recreator.recreate(step, lambda: self._apply(step, None, is_patient))
+        with self._saying(f"the webhook that handles {member.target.label} to answer" if is_patient else None):
+            change = self._apply(step, live, is_patient)
+        if step.action is Action.RECREATED:
+            return replace(change, action=Action.RECREATED, before=member.live)
+        is_adopted = change.before and not self._settings.bundle.owns(change.before)
+        return replace(change, action=Action.ADOPTED) if is_adopted else change
+
+    @contextlib.contextmanager
+    def _saying(self, awaited: str | None) -> Iterator[None]:
+        with progress.waiting(lambda: awaited or "") if awaited else contextlib.nullcontext():
+            yield
+
+    def _apply(self, step: Step, live: Json | None, is_patient: bool) -> Change:
+        member, deadline, tries = step.member, time.monotonic() + self._settings.patience.timeout, itertools.count(1)
+        while True:
+            try:
+                return server_side.carry_out(self._cluster, member.target, live, member.owner(self._settings))
+            except ApiError as error:
+                count = next(tries)
+                # An API server takes up a CRD's new schema a moment after it is stored.
+                has_new_schema = member.awaits_crd or member.trial.has_new_schema
+                stale = has_new_schema and error.status in (400, 404, 422, 500) and not error.uncertain
+                # A ready Pod is not yet an endpoint, and the webhook's certificate authority may come later still.
+                starting = is_patient and refusals.webhook_is_down(error) and time.monotonic() < deadline
+                if not starting and not (stale and count < _TRIES_AFTER_A_CRD_CHANGE):
+                    raise
+            time.sleep(retries.back_off(min(count, _TRIES_AFTER_A_CRD_CHANGE)))
+            self._confirm()
+
+    def _delete(self, step: Step) -> Change:
+        member = step.member
+        return delete(self._cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
+
+    def _release(self, step: Step) -> Change:
+        def request(live: Json) -> Request | None:
+            patch = {"metadata": {"labels": {PART_OF: None}}}
+            return Request("PATCH", patch, (MERGE_PATCH,)) if self._settings.bundle.owns(live) else None
+
+        cluster, bare = self._cluster, step.member.target.bare
+        try:
+            change = write(
+                cluster,
+                bare,
+                read.get_live(cluster, bare),
+                Planned(request, "release"),
+                dry_run=False,
+                may_create=False,
+            )
+        except ApiError as error:
+            # OpenShift lets nobody edit a Project's labels, and an object's webhook may have gone with the bundle.
+            if error.status == 401 or error.uncertain:
+                raise
+            cluster.warn(f"{bare.label} keeps its label {PART_OF}. {error.message}")
+            return replace(step.forecast, is_touched=False)
+        return replace(step.forecast, is_touched=change.changed)
+
+    def _await_ready(self, phase: AwaitReady) -> None:
+        cluster, started = self._cluster, time.monotonic()
+        mends = any(change.changed for change in self.done.values())  # A ConfigMap can be what mends a Deployment.
+        changes = {step.place: self._change(step) for step in phase.steps}
+        goals = {
+            place: fleeting_jobs.until_finished(cluster, change.target, change.after)
+            if jobs.deletes_itself(change.target)
+            else wait.until_ready(change.target, change.after, mends=mends)
+            for place, change in changes.items()
+            if change.after and not change.verdict
+        }
+        try:
+            wait.reach(cluster, list(goals.values()), self._settings.patience)
+        except Failure as failure:
+            context = f"Some objects were not written, since they wait for {phase.awaited}"
+            raise (failure.within(context) if phase.awaited else failure) from None
+        finally:
+            self.done.update({place: replace(changes[place], verdict=goal.verdict) for place, goal in goals.items()})
+        if any(self._change(step).changed for step in phase.registrations):
+            time.sleep(max(0.0, started + _SECONDS_TO_TAKE_UP_A_WEBHOOK - time.monotonic()))
