@@ -1,0 +1,101 @@
+"""In which order a bundle writes, waits and deletes: tables from a snapshot to phases, with no server."""
+
+from __future__ import annotations
+
+import pytest
+
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot import (
+    Dependent,
+    Member,
+    Question,
+    Standing,
+)
+from tests.support.cluster.bundles import KEEP, claim, marked, namespace_named
+from tests.support.cluster.manifests import broken_api_service, config_map, crd, manifest, pod, workload
+from tests.support.cluster.snapshots import leftover, new, phases, plan_for, refused, same, stored, target
+
+pytestmark = pytest.mark.once
+CRD, WIDGET = crd("x.io", "Widget"), manifest("x.io/v1", "Widget", "widget")
+WEB, SETTINGS = workload("Deployment", "web"), config_map("settings")
+SERVICE = manifest("v1", "Service", "service", spec={"selector": {"app": "web"}})
+RULE = {"apiGroups": ["x.io"], "resources": ["*"], "operations": ["*"]}
+HOOK = manifest(
+    "admissionregistration.k8s.io/v1",
+    "ValidatingWebhookConfiguration",
+    "hook",
+    webhooks=[{"clientConfig": {"service": {"namespace": "home", "name": "service"}}, "rules": [RULE]}],
+)
+NO_WAIT, ABSENT = {"wait": False}, {"is_removal": True, "wait": False}
+OWNER = leftover(workload("StatefulSet", "db"), dependents=(Dependent(target(stored(claim("data"))), {"uid": "db"}),))
+
+
+@pytest.mark.parametrize(
+    ("listed", "options", "expected"),
+    [
+        (
+            [new(one) for one in (HOOK, WIDGET, WEB, SETTINGS, CRD)],
+            NO_WAIT,
+            [
+                "Write widgets.x.io",
+                "AwaitKinds widgets.x.io",
+                "Write settings",
+                "Write web",
+                "Write widget",
+                "Write hook",
+            ],
+        ),
+        ([same(SETTINGS), new(WEB)], {}, ["Write web", "AwaitReady settings web"]),
+        ([refused(pod("pod"), 403, "not found"), new(WEB)], NO_WAIT, ["Write web", "Write pod"]),
+        (
+            [new(one) for one in (WIDGET, HOOK, SERVICE, WEB)],
+            {},
+            [
+                "Write service web",
+                "Write hook",
+                "AwaitReady web hook",
+                "Write widget",
+                "AwaitReady widget hook service web",
+            ],
+        ),
+        (
+            [Member(target(WIDGET), standing=Standing.DEFERRED), new(broken_api_service("x.io"))],
+            {},
+            ["Write v1.x.io", "AwaitReady v1.x.io", "Look KINDS"],
+        ),
+    ],
+)
+def test_writes(listed, options, expected):
+    assert phases(plan_for(listed, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("leftovers", "options", "expected"),
+    [
+        ([leftover(WEB)], NO_WAIT, ["Look LEFTOVERS"]),
+        ([leftover(claim("data"))], NO_WAIT, []),
+        (
+            [leftover(one) for one in (SETTINGS, WEB, WIDGET)],
+            {**NO_WAIT, "facts": {"answers": Question.LEFTOVERS}},
+            ["Delete widget", "AwaitGone widget", "Delete web", "Delete settings"],
+        ),
+        ([OWNER], ABSENT, ["HoldClaims db", "Delete db", "FreeClaims db"]),
+        ([leftover(CRD), leftover(WIDGET)], ABSENT, ["Delete widget", "AwaitGone widget", "Look CONTENTS"]),
+        (
+            [
+                leftover(namespace_named("home")),
+                leftover(CRD),
+                leftover(marked(manifest("v1", "PersistentVolume", "kept"), **KEEP)),
+            ],
+            {**ABSENT, "facts": {"answers": Question.CONTENTS}},
+            ["Delete widgets.x.io", "Release kept", "Delete home"],
+        ),
+    ],
+)
+def test_deletes(leftovers, options, expected):
+    assert phases(plan_for([], leftovers, **options)) == expected
+
+
+def test_the_records_namespace_comes_before_the_record():
+    [phase] = plan_for([new(SETTINGS), new(namespace_named("home"))]).prelude
+
+    assert [step.member.target.name for step in phase.steps] == ["home"]
