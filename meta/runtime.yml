@@ -12,6 +12,7 @@ action_groups:
     - helm_info
     - k8s
     - k8s_bundle
+    - k8s_bundle_info
     - k8s_cluster_info
     - k8s_cp
     - k8s_drain

@@ -19,6 +19,8 @@ _INPUT_NAMES = (*INPUTS, *MODULE.options["resource_definition"]["aliases"])
 
 
 def _as_text(diff: Json) -> str:
+    if "prepared" in diff:
+        return str(diff["prepared"]).rstrip()
     old, new = (
         yaml.safe_dump(plain(diff[side])).splitlines(True) if diff[side] else [] for side in ("before", "after")
     )

@@ -212,6 +212,11 @@ duration:
   description: The seconds that the wait took.
   returned: for one object, with O(wait=true)
   type: int
+predicted:
+  description: True when check mode could not ask the server for a dry run, as for a user who may only read.
+  returned: when the result is a prediction
+  type: bool
+  version_added: 0.3.0
 error:
   description: The failure, with C(msg) and what else a failed task would return.
   returned: for one object that failed, with O(continue_on_error=true)

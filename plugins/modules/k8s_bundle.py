@@ -17,9 +17,11 @@ description:
     C(helm.sh/resource-policy: keep) or Flux's C(kustomize.toolkit.fluxcd.io/prune: disabled). Argo CD's sync option C(Prune=false) stops
     a prune, C(Delete=false) stops O(state=absent), and either stops a recreate."
   - The C(replicas) of a workload that an autoscaler targets are set at creation and then left alone, unless they are 0.
-  - A Job with C(ttlSecondsAfterFinished) runs once for each version of its spec. Helm's test, delete and rollback hooks are not created.
+  - The annotation C(kindred.cluster/wave) takes an integer, 0 by default. A wave is ready before the next is written, whatever O(wait) says.
+    Argo CD's sync waves and hooks, and Helm's hooks with their weights, order in the same way. Test, delete and rollback hooks are not created.
+  - A Job runs until it has succeeded once for each version of its spec.
   - The bundle's record is the ConfigMap C(kindred-bundle-NAME), in Kubernetes' ApplySet convention. Runs on one bundle take turns.
-  - Check mode gives the full plan, on an empty cluster too. Diffs show the keys of a Secret and never its values.
+  - Check mode gives the full plan, on an empty cluster too, and for a user who may only read. Diffs show the keys of a Secret and never its values.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
@@ -141,6 +143,69 @@ options:
     description: The seconds between looks where the user may not watch. Otherwise a change is seen at once.
     type: int
     default: 5
+  wait_for:
+    description: What to wait for on some objects, in place of their readiness. The first item that names an object counts.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.3.0
+    suboptions:
+      kind:
+        description: The objects' kind, as in O(ignore_fields[].kind).
+        type: str
+        required: true
+      name:
+        description: The object's name. Left out, all objects of the kind are meant.
+        type: str
+      namespace:
+        description: The object's namespace. Left out, any.
+        type: str
+      wait_condition:
+        description: A condition that the object must have.
+        type: dict
+        suboptions:
+          type:
+            description: Its type, in any letter case.
+            type: str
+          status:
+            description: Its status.
+            type: str
+            choices: ["True", "False", Unknown]
+            default: "True"
+          reason:
+            description: Its reason. Left out, any.
+            type: str
+      wait_fields:
+        description: Fields that the object must have.
+        type: list
+        elements: dict
+        suboptions:
+          path:
+            description: The field, such as V(status.phase).
+            type: str
+            required: true
+          value:
+            description: Its value. Left out, any.
+            type: raw
+  atomic:
+    description:
+      - Whether a failed write or wait puts back what this run changed, removes what it created, and waits for that. The task still fails.
+      - Claims, volumes, CRDs and new Namespaces stay, and so does a Job that would otherwise run a second time.
+    type: bool
+    default: false
+    version_added: 0.3.0
+  restart_on_change:
+    description:
+      - Whether a workload replaces its Pods when a ConfigMap or Secret of the bundle that they use changes.
+      - It works through the annotation C(kindred.cluster/config-revision), whose value is random and says nothing of the content.
+    type: bool
+    default: false
+    version_added: 0.3.0
+  diff_created:
+    description: Whether the diff shows a created object in full, and not as one line.
+    type: bool
+    default: false
+    version_added: 0.3.0
   lock_timeout:
     description: The seconds to wait for another run on this bundle to end. A run that was killed is in the way for 15 seconds at most.
     type: int
@@ -214,18 +279,19 @@ objects:
         - What became of it.
         - V(adopted) means that it existed and is now the bundle's.
         - V(kept) means that it has the bundle's label and is no longer wanted, but was not deleted.
-        - V(ignored) means that it is a Helm hook for a test, a delete or a rollback, and was not created.
+        - V(ignored) means that it is a hook that an install does not create, such as a test.
+        - V(reverted) means that O(atomic) took its change back.
         - V(failed) means that it was refused, and V(skipped) that the task failed before its turn. One that was written and did not
           become ready keeps the action of its write.
       type: str
-      choices: [created, adopted, updated, recreated, unchanged, deleted, kept, ignored, failed, skipped]
+      choices: [created, adopted, updated, recreated, reverted, unchanged, deleted, kept, ignored, failed, skipped]
     removed_fields:
       description: The fields that an adoption or an update took out of it.
       type: list
       elements: str
       sample: ["data.debug", "spec.template.spec.containers[name=sidecar]"]
     reason:
-      description: Why it was kept or ignored, or why a Job was not run again.
+      description: Why it was kept or ignored, or why a Job runs again or does not.
       returned: where there is one
       type: str
       version_added: 0.2.0
@@ -253,6 +319,20 @@ summary:
       type: list
       elements: dict
       sample: [{action: updated, kind: Deployment, namespace: shop, name: web, paths: [spec.replicas]}]
+drift:
+  description:
+    - The fields that someone added with kubectl, oc or a console, that no manifest has, and that the bundle leaves in place.
+    - Each has the object's C(kind), C(namespace) and C(name), the field's C(path), and the C(manager) and C(time) of that write.
+  returned: always
+  type: list
+  elements: dict
+  sample: [{kind: Service, namespace: shop, name: web, path: spec.externalIPs, manager: kubectl-edit, time: "2026-01-02T03:04:05Z"}]
+  version_added: 0.3.0
+predicted:
+  description: True when check mode could not ask the server for a dry run, as for a user who may only read.
+  returned: when the plan is a prediction
+  type: bool
+  version_added: 0.3.0
 problems:
   description: Every problem in full. The message gives each cause only once.
   returned: when the plan is refused

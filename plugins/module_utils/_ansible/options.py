@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ansible.module_utils.errors import AnsibleFallbackNotFound
@@ -14,6 +15,7 @@ from .._objects import hidden_fields, paths
 from .task import Task
 
 if TYPE_CHECKING:
+    from .._objects.readiness import Wanted
     from .._operations.wait import Patience
 
 
@@ -130,20 +132,24 @@ def patience(task: Task) -> Patience | None:
     if wanted and not wanted["type"] and (wanted["reason"] or wanted["status"] != "True"):
         raise Failure("wait_condition needs type, such as Available, to go with its status or reason.")
 
-    from .._objects.readiness import WantedCondition, WantedFields
-    from .._objects.wanted_fields import WantedField
     from .._operations.wait import Patience
 
-    hidden = hidden_fields.parse(options.get("hidden_fields"))
+    goal = wanted_state(wanted, options.get("wait_fields"), hidden_fields.parse(options.get("hidden_fields")))
+    return Patience(options["wait_timeout"], options["wait_sleep"], goal)
+
+
+def wanted_state(condition: Json | None, fields: list[Json] | None, hidden: Sequence[paths.Path] = ()) -> Wanted | None:
+    """What a wait_condition and wait_fields ask for."""
+    from .._objects.readiness import WantedCondition, WantedFields
+    from .._objects.wanted_fields import WantedField
 
     def wanted_field(entry: Json) -> WantedField:
         path = paths.parse(entry["path"], "wait_fields")
         return WantedField(entry["path"], path, entry["value"], any(paths.may_overlap(path, one) for one in hidden))
 
-    condition = (
-        WantedCondition(wanted["type"], wanted["status"], wanted["reason"] or None) if wanted.get("type") else None
+    named = (
+        condition
+        and condition["type"]
+        and WantedCondition(condition["type"], condition["status"], condition["reason"] or None)
     )
-    fields = tuple(map(wanted_field, options.get("wait_fields") or ()))
-    return Patience(
-        options["wait_timeout"], options["wait_sleep"], WantedFields(fields, condition) if fields else condition
-    )
+    return WantedFields(tuple(map(wanted_field, fields)), named or None) if fields else named or None

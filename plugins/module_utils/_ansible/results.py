@@ -37,6 +37,8 @@ def run_batch(task: Task, items: Sequence[Item], intent: Intent, as_one_list: bo
         )
     else:
         values = without(entries[0], "warnings") if len(entries) == 1 else {"result": {"results": entries}}
+    if any(item.change and item.change.is_predicted for item in items):
+        values["predicted"] = True
     if failure:
         add_progress(failure, items, task.check_mode)
         values.pop("error", None)

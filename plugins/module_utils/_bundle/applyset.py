@@ -13,7 +13,7 @@ from .._base.data import PART_OF, Json, dig
 from .._base.errors import Failure
 from .._objects import field_sets
 from .._objects.kinds import GroupKind, spelt
-from .._operations.ownership import MODULE_MANAGERS
+from .._operations.ownership import MODULE_MANAGERS, ROLLBACK_MANAGER
 
 ID = "applyset.kubernetes.io/id"
 # Release 0.2.0 put this on the Namespaces and CRDs that it created. It is left as it is.
@@ -63,6 +63,13 @@ class Bundle:
                     "hyphens, with no hyphen at either end."
                 )
 
+    @classmethod
+    def of_record(cls, record: Json) -> Bundle | None:
+        """None for the parent of another tool's ApplySet."""
+        metadata = record["metadata"]
+        is_ours = str(dig(metadata, "annotations", _TOOLING)).rpartition("/")[0] == _TOOL
+        return cls(metadata["name"].removeprefix(_RECORD_PREFIX), metadata["namespace"]) if is_ours else None
+
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
 
@@ -92,8 +99,8 @@ class Bundle:
             raise Failure(f"it belongs to {owner}. Leave it out here, or hand it over by removing its label {PART_OF}.")
 
     def adoptable_entries(self, live: Json | None) -> list[Json]:
-        """The managers whose fields the bundle takes over. Once it has written to the object, only `adopt_from`."""
-        named = {name.lower() for name in self.adopt_from} - {self.manager}
+        """The managers whose fields the bundle takes over. Once it has written to the object, only `adopt_from` and rollbacks."""
+        named = {name.lower() for name in (*self.adopt_from, ROLLBACK_MANAGER)} - {self.manager}
         named |= _KUBECTL_HELPERS if "kubectl" in named else set()
         is_first = all(entry.get("manager") != self.manager for entry in field_sets.entries(live))
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Union
 
-from .._base.data import Json
+from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._objects.kinds import GroupKind
 from .._operations.changes import Action, Change
@@ -38,6 +38,8 @@ class Step:
     rescues: tuple[Dependent, ...] = ()
     # Where those cannot be seen or patched, its delete leaves all its dependents.
     may_orphan: bool = False
+    # The change that it takes back.
+    undoes: Change | None = None
 
     @property
     def place(self) -> Place:
@@ -49,7 +51,8 @@ class Step:
 
     @property
     def deletes(self) -> bool:
-        return self.action in (Action.DELETED, Action.RECREATED)
+        is_replaced = self.undoes and self.member.live and self.member.uid != dig(self.after, "metadata", "uid")
+        return self.action in (Action.DELETED, Action.RECREATED) or bool(is_replaced)
 
     @property
     def orphans(self) -> bool:
@@ -123,7 +126,14 @@ class Release:
     steps: Steps
 
 
-Phase = Union[Write, AwaitKinds, AwaitReady, Delete, AwaitGone, HoldClaims, FreeClaims, Release]
+@dataclass(frozen=True)
+class Restore:
+    """Put objects back as they were. One that fails does not stop the others."""
+
+    steps: Steps
+
+
+Phase = Union[Restore, Write, AwaitKinds, AwaitReady, Delete, AwaitGone, HoldClaims, FreeClaims, Release]
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,24 @@ from .._base.wording import some
 from .._objects import comparison, field_sets, kinds
 from .._objects.differences import changed_paths, with_short_schemas
 from .._objects.redaction import Redactor
+from .._operations import drift
 from .._operations.changes import Action, Change, ChangeSet
+from .._operations.cluster import Target
 from .applyset import Bundle
 from .plan import Plan, Step
 from .settings import Settings
 from .snapshot import Problem, place_of
 
 # What destroys comes first.
-_REVIEW_ORDER = (Action.DELETED, Action.RECREATED, Action.FAILED, Action.UPDATED, Action.ADOPTED, Action.CREATED)
+_REVIEW_ORDER = (
+    Action.DELETED,
+    Action.RECREATED,
+    Action.FAILED,
+    Action.REVERTED,
+    Action.UPDATED,
+    Action.ADOPTED,
+    Action.CREATED,
+)
 _FEW_PROBLEMS, _MOST_CAUSES, _LONGEST_CAUSE = 5, 20, 1000
 
 
@@ -36,6 +46,10 @@ class Ending:
     def changed(self) -> bool:
         return self.has_changed_the_record or self.changes.changed
 
+    @property
+    def is_predicted(self) -> bool:
+        return any(step.member.is_predicted for step in self.plan.steps)
+
     @functools.cached_property
     def fates(self) -> list[tuple[Step, Change]]:
         done = {place_of(change.target): change for change in self.changes}
@@ -50,8 +64,7 @@ class Ending:
         return [(step, fate(step)) for step in self.plan.steps]
 
 
-def _identity(step: Step) -> Json:
-    target = step.member.target
+def identity(target: Target) -> Json:
     return {"kind": target.resource.kind, "namespace": target.namespace, "name": target.name}
 
 
@@ -64,7 +77,7 @@ def objects(ending: Ending) -> list[Json]:
         patched = change.action in (Action.ADOPTED, Action.UPDATED)
         return {
             "api_version": change.target.resource.api_version,
-            **_identity(step),
+            **identity(change.target),
             "action": change.action.value,
             "removed_fields": field_sets.vanished(change.before or {}, change.after or {}) if patched else [],
             **({"reason": step.reason} if step.reason else {}),
@@ -88,7 +101,7 @@ def summary(ending: Ending, settings: Settings) -> Json:
     return {
         "counts": dict(collections.Counter(change.action.value for _step, change in ending.fates)),
         "changes": [
-            {"action": change.action.value, **_identity(step), "paths": paths(step, change), **_strangers(step)}
+            {"action": change.action.value, **identity(change.target), "paths": paths(step, change), **_strangers(step)}
             for step, change in changing
         ],
     }
@@ -97,12 +110,59 @@ def summary(ending: Ending, settings: Settings) -> Json:
 def diffs(ending: Ending, settings: Settings) -> list[Json]:
     """Of what was done. Check mode shows the whole plan, even one that is refused."""
     shown = [step.forecast if settings.check_mode else change for step, change in ending.fates]
-    return [_diff(change) for change in shown if change.action.writes]
+    return [
+        _diff(change, settings) for change in shown if change.action.writes and change.action is not Action.REVERTED
+    ]
 
 
-def _diff(change: Change) -> Json:
+def _diff(change: Change, settings: Settings) -> Json:
+    if change.action is Action.CREATED and not settings.shows_created_objects:
+        return {"prepared": f"+ {change.target.label}\n"}
     before, after = with_short_schemas(change.before or {}, change.after or {})
     return comparison.diff(change.target.label, before or None, after or None, [])
+
+
+def drift_of(target: Target, fields: Sequence[Json]) -> list[Json]:
+    return [{**identity(target), **field} for field in fields]
+
+
+def drifted(ending: Ending, settings: Settings) -> list[Json]:
+    """The fields that were set by hand, and that the run leaves in place."""
+    return [
+        field
+        for step, change in ending.fates
+        if change.after and change.before
+        for field in drift_of(
+            change.target, drift.by_hand(change.after, settings.bundle.manager, step.member.sharing.left_alone)
+        )
+    ]
+
+
+def drift_warning(fields: Sequence[Json]) -> str:
+    named = some(
+        [f"{one['path']} of {one['kind']} {one['name']} ({one['manager']}, {one['time']})" for one in fields], 5
+    )
+    return (
+        f"These fields were set by hand and are in no manifest: {named}. Add them to the manifests or to ignore_fields, "
+        "or remove them by listing their manager in adopt_from."
+    )
+
+
+def undoing(plan: Plan, undone: ChangeSet) -> str:
+    def labels(action: Action) -> str:
+        return some([one.target.label for one in undone if one.action is action])
+
+    kept = collections.defaultdict(list)
+    for step in (one for one in plan.steps if one.action is Action.KEPT):
+        kept[step.reason].append(step.member.target.label)
+    lines = [
+        f"{verb}: {labels(action)}."
+        for verb, action in (("Put back", Action.REVERTED), ("Removed", Action.DELETED))
+        if labels(action)
+    ]
+    lines += [f"Left as this run made it, since {reason}: {some(names)}." for reason, names in kept.items()]
+    errors = dict.fromkeys(filter(None, [*(one.error for one in undone), undone.failure]))
+    return "\n".join(lines + [f"The way back failed: {error.message}" for error in errors])
 
 
 def warnings(ending: Ending, settings: Settings) -> Iterator[str]:

@@ -13,13 +13,14 @@ from .._operations.cluster import Cluster
 from . import report
 from .decide import jobs
 from .decide.plans import decide
+from .decide.undoing import decide_undo
 from .execute.executor import execute
 from .observe import intake
-from .observe.looks import observe, observe_again
+from .observe.looks import observe, observe_again, observe_changes
 from .plan import Phase, Plan, Step
 from .record import Record
 from .settings import Settings
-from .snapshot import Snapshot, Standing, place_of
+from .snapshot import Question, Snapshot, Standing, place_of
 
 _MOST_PLANS = 100
 
@@ -59,17 +60,47 @@ class _Run:
             )
             record.rehearse(self.plan.final_scope)
         else:
-            self._execute(self.plan.schedule.phases)
-            while look := self.plan.schedule.then:
-                settled = frozenset(place_of(change.target) for change in self.changes)
-                snapshot = observe_again(cluster, settings, snapshot, look, settled)
-                self._decide(snapshot)
-                record.widen(self.plan.working_scope)
+            try:
                 self._execute(self.plan.schedule.phases)
+                snapshot = self._follow_up(snapshot, Question.KINDS)
+            except Failure as failure:
+                if settings.atomic and not settings.is_removal and self.changes.changed:
+                    failure.message += f"\n{self._undo()}"
+                raise
+            # By now the release stands, so a failed prune takes nothing back.
+            self._follow_up(snapshot, Question.CONTENTS if settings.is_removal else Question.LEFTOVERS)
             record.close(self.plan.final_scope)
             self._execute(self.plan.epilogue)
         if settings.is_removal and self.plan.unavailable:
             raise report.unfinished_removal(settings.bundle, self.plan)
+
+    def _follow_up(self, snapshot: Snapshot, question: Question) -> Snapshot:
+        """Observe, decide and execute again for as long as the plan ends in this question."""
+        while (look := self.plan.schedule.then) and look.question is question:
+            settled = frozenset(place_of(change.target) for change in self.changes)
+            snapshot = observe_again(self._cluster, self._settings, snapshot, look, settled)
+            self._decide(snapshot)
+            self.record.widen(self.plan.working_scope)
+            self._execute(self.plan.schedule.phases)
+        return snapshot
+
+    def _undo(self) -> str:
+        """Returns what was put back, for the message."""
+        try:
+            plan = decide_undo(observe_changes(self._cluster, self.changes), self._settings)
+        except Failure as failure:
+            return f"Nothing was put back: {failure.message}"
+        undone = execute(self._cluster, self._settings, plan.schedule.phases, ChangeSet(), self.record.confirm)
+        reverted = {place_of(one.target): one.after for one in undone.writes}
+        self.changes = ChangeSet(
+            tuple(
+                replace(one, action=Action.REVERTED, after=reverted[place])
+                if (place := place_of(one.target)) in reverted
+                else one
+                for one in self.changes
+            )
+        )
+        return report.undoing(plan, undone)
 
     def _take_turn(self, problems: Sequence[str]) -> Snapshot:
         """Plan, and take the record if the plan needs it. It is made anew if another run gets in first."""

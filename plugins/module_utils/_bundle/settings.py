@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .._discovery.catalog import Resource
 from .._objects import kinds
 from .._objects.kinds import GroupKind
-from .._operations.shared_fields import IgnoreRule, is_named
+from .._objects.readiness import Wanted
+from .._operations.cluster import Target
+from .._operations.shared_fields import IgnoreRule, Picker, is_named
 from .._operations.wait import Patience
 from .applyset import Bundle
 
@@ -29,6 +32,16 @@ class Settings:
     allow_destroy: Sequence[str] = ()
     keep_kinds: Sequence[str] = ()
     ignore_fields: Sequence[IgnoreRule] = ()
+    wait_for: Sequence[tuple[Picker, Wanted]] = ()
+    atomic: bool = False
+    restart_on_change: bool = False
+    # For the ConfigMaps and Secrets that this run changes.
+    revision: str = field(default_factory=lambda: secrets.token_hex(8))
+    shows_created_objects: bool = False
+
+    def condition_for(self, target: Target) -> Wanted | None:
+        """What stands in for the object's readiness. The first rule that covers it counts."""
+        return next((wanted for objects, wanted in self.wait_for if objects.covers(target)), None)
 
     def protects(self, kind: GroupKind) -> bool:
         """Whether it holds data, and allow_destroy does not list it."""

@@ -10,6 +10,7 @@ from typing import Optional
 from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._client import refusals
+from .._client.client import USER_AGENT
 from .._client.refusals import Rival
 from .._discovery.catalog import CORE, Resource
 from .._objects import kinds
@@ -107,7 +108,7 @@ class Member:
     origin: str = ""
     live: Json | None = None
     standing: Standing = Standing.RESOLVED
-    # Why it is unusable or ignored.
+    # Why it is unusable or ignored, or that no manifest is known to bring its kind.
     remark: str = ""
     sharing: Sharing = field(default_factory=Sharing)
     # The cluster does not yet serve its kind as the manifests define it.
@@ -119,7 +120,7 @@ class Member:
     bound_claim: tuple[str, str] | None = None
     dependents: tuple[Dependent, ...] = ()
     are_claims_hidden: bool = False
-    delete_refusal: Failure | None = None
+    delete_trial: Trial = field(default_factory=Trial)
 
     @property
     def kind(self) -> GroupKind:
@@ -146,6 +147,10 @@ class Member:
     def label(self) -> str:
         return f"{self.target.label} ({self.origin})" if self.origin else self.target.label
 
+    @property
+    def is_predicted(self) -> bool:
+        return any(one.change and one.change.is_predicted for one in (self.trial, self.delete_trial))
+
     def problem(self, cause: str) -> Problem:
         return Problem(f"{self.label}: {cause}", cause.replace(f'"{self.target.name}"', ""), self.target.label)
 
@@ -154,7 +159,9 @@ class Member:
         bundle = settings.bundle
 
         def overrides(rival: Rival) -> bool:
-            return self.sharing.scales_to_zero and rival.field == "spec.replicas" and bool(rival.below)
+            stops_an_autoscaler = self.sharing.scales_to_zero and rival.field == "spec.replicas" and bool(rival.below)
+            # What our own modules did, such as a scale during an incident, must not block the release that ends it.
+            return stops_an_autoscaler or rival.manager == USER_AGENT
 
         stored = (
             [("metadata", "annotations", CREATED_BY)] if dig(self.live, "metadata", "annotations", CREATED_BY) else []

@@ -40,3 +40,12 @@ def is_truly_gone(catalog: Catalog, question: Question) -> bool:
         if home == group or (is_built_in(home) and (is_built_in(group) or misspelt)):
             return False
     return not near_names(catalog, question, same_group_only=True)
+
+
+def may_come(catalog: Catalog, question: Question) -> bool:
+    """Whether a CRD that is yet to be installed can explain the miss. Some have a group that ends in .k8s.io."""
+    group = question.group or ""
+    is_kubernetes_own = "." not in group or (
+        is_built_in(group) and any(one.group == group for one in catalog.resources)
+    )
+    return not is_kubernetes_own and is_truly_gone(catalog, question)

@@ -90,7 +90,16 @@ def diff(label: str, before: Json | None, after: Json | None, hidden: list[Path]
     old, new = _differences(old, new) if old and new else (without(old, "status"), without(new, "status"))
     if hidden and ("metadata",) not in hidden:  # Playbooks look into it to see that a field is hidden.
         old, new = {"metadata": {}, **old}, {"metadata": {}, **new}
-    return {"before_header": label, "after_header": label, "before": old, "after": new}
+    return {"before_header": label, "after_header": label, "before": _by_lines(old), "after": _by_lines(new)}
+
+
+def _by_lines(value: Any) -> Any:
+    """Each text of several lines as a list of them. Ansible prints a diff's mappings as JSON, with a text on one line."""
+    if isinstance(value, dict):
+        return {key: _by_lines(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_by_lines, value))
+    return value.split("\n") if isinstance(value, str) and "\n" in value else value
 
 
 def _differences(before: Json, after: Json) -> tuple[Json, Json]:

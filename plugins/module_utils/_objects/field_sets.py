@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._base.data import Json, dig
+from .._base.data import Json, dig, same
 
 
 def entries(body: Json | None) -> list[Json]:
@@ -115,6 +115,33 @@ def _vanished(fields: Json, before: Any, after: Any) -> Iterator[str]:
         else:
             below = _vanished(inner, before[old], None if new is None else after[new])
             yield from (_spelt(step) + path for path in below)
+
+
+def altered(fields: Json, before: Any, after: Any) -> list[str]:
+    """The paths of those of `fields` that both have, with different values."""
+    return [path.lstrip(".") for path in _altered(fields, before, after)]
+
+
+def _altered(fields: Json, before: Any, after: Any) -> Iterator[str]:
+    for step, inner in fields.items():
+        old, new = place(step, before), place(step, after)
+        if old is not None and new is not None and not same(before[old], after[new]):
+            yield from (_spelt(step) + path for path in (_altered(inner, before[old], after[new]) if inner else [""]))
+
+
+def beyond(fields: Json, known: Json, value: Any) -> list[str]:
+    """The paths of those of `fields` that `value` has and `known` lacks. A whole item of a list is one path."""
+    return [path.lstrip(".") for path in _beyond(fields, known, value)]
+
+
+def _beyond(fields: Json, known: Json, value: Any) -> Iterator[str]:
+    for step, inner in fields.items():
+        if (at := place(step, value)) is None:
+            continue
+        if step not in known and (not inner or (step[0] == "k" and "." in inner)):
+            yield _spelt(step)
+        else:
+            yield from (_spelt(step) + path for path in _beyond(inner, known.get(step, {}), value[at]))
 
 
 def _spelt(step: str) -> str:

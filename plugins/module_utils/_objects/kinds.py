@@ -59,6 +59,8 @@ class Traits:
     controllers_annotations: tuple[str, ...] = ()
     # The mapping in which an injector fills in caBundle; `*` is each item of a list.
     authority_holder: tuple[str, ...] | None = None
+    # A new Pod template makes it replace its Pods.
+    rolls: bool = False
     # Its spec.triggers fill in images.
     has_image_triggers: bool = False
     # The server carries a dry run out for real.
@@ -87,6 +89,9 @@ _TABLE = [
     *_rows("", "ServiceAccount ResourceQuota LimitRange", **_CONSULTED),
     *_rows("", "Service", alternatives={"spec": (OnlyIf(("loadBalancerSourceRanges",), "type", ("LoadBalancer",)),)}),
     *_rows("apps", "Deployment", controllers_annotations=("deployment.kubernetes.io/revision",)),
+    *_rows("apps", "Deployment StatefulSet DaemonSet", rolls=True),
+    *_rows("argoproj.io", "Rollout", rolls=True),
+    *_rows("apps.kruise.io", "CloneSet StatefulSet DaemonSet", rolls=True),
     *_rows(RBAC, "Role ClusterRole", **_CONSULTED),
     *_rows(RBAC, "ClusterRole", aggregates=True),
     *_rows("scheduling.k8s.io", "PriorityClass", **_CONSULTED),
@@ -131,7 +136,7 @@ _TABLE = [
     # OpenShift. A body from OpenShift 3's /oapi has no group.
     *_rows(*PROJECT, **_HOLDER, view_of=NAMESPACE),
     *_rows(PROJECT[0], "ProjectRequest", stage=Stage.FOUNDATIONS, ignores_dry_run=True),
-    *_rows("apps.openshift.io", "DeploymentConfig", has_image_triggers=True),
+    *_rows("apps.openshift.io", "DeploymentConfig", has_image_triggers=True, rolls=True),
     *_rows("", "DeploymentConfig", has_image_triggers=True),
     *_rows("authorization.openshift.io", "ClusterRole", aggregates=True),
     # It carries these out with requests of its own, and drops dryRun on the way. Some releases pass it on for tags.

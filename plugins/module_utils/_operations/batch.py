@@ -18,7 +18,7 @@ from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
 from .prefetch import prefetch
-from .sending import can_dry_run, predict
+from .sending import can_dry_run
 from .server_side import ServerSideApply
 from .strategies import Strategy
 from .turns import Item, turn_of, wait_for_items
@@ -99,6 +99,10 @@ class Batch:
             verbs = DELETE if not intent.strategy else WRITE if intent.may_create else PATCH
             item.target = self._cluster.target(item.manifest, verbs)
         except NoSuchKind as miss:
+            if intent.strategy and self._cluster.check_mode and miss.may_come:
+                self._cluster.assume(f"The kind {item.manifest.api_version} {item.manifest.kind}")
+                item.change = Change(Target.as_written(item.manifest), Action.CREATED, None, item.manifest.body)
+                return
             if intent.strategy or not miss.truly_gone:
                 raise
             item.note = f"{item.manifest.api_version or ''} {item.manifest.kind} is not served, so no such object exists.".strip()
@@ -169,8 +173,10 @@ class Batch:
         except ApiError as error:
             if not cluster.check_mode or not self._awaits_foundation(target, error):
                 raise
+        from .prediction import predict
+
         request = planned(target, item.live, intent.strategy)
-        after = predict(request, item.live) if request else item.live
+        after = predict(cluster, target, request, item.live) if request else item.live
         return Change(target, Action.UPDATED if item.live else Action.CREATED, item.live, after)
 
     def _write_below(self, target: Target, live: Json | None, strategy: Strategy) -> Change:
@@ -187,16 +193,14 @@ class Batch:
                 status=404,
                 reason="Not Found",
             )
-        cluster.warn(f"{target.label} does not exist. Check mode assumes that an earlier task creates it.")
+        cluster.assume(target.label)
         return Change(target, Action.CREATED, None, target.body)
 
     def _awaits_foundation(self, target: Target, error: ApiError) -> bool:
         """Whether a dry run failed only because check mode has not written a Namespace or CRD."""
         if refusals.lacks_the_namespace(error):
             if not self._founded & {(kind, target.namespace) for kind in ("Namespace", "Project", "ProjectRequest")}:
-                self._cluster.warn(
-                    f"Namespace {target.namespace} does not exist. Check mode assumes that an earlier task creates it."
-                )
+                self._cluster.assume(f"Namespace {target.namespace}")
             return True
         crd = ("CustomResourceDefinition", f"{target.resource.plural}.{target.resource.group}")
         return crd in self._founded and error.status in (404, 422, 500)

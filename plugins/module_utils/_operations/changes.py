@@ -22,6 +22,7 @@ class Action(enum.Enum):
     UPDATED = "updated"
     RECREATED = "recreated"
     DELETED = "deleted"
+    REVERTED = "reverted"
     UNCHANGED = "unchanged"
     KEPT = "kept"
     IGNORED = "ignored"
@@ -30,7 +31,7 @@ class Action(enum.Enum):
 
     @property
     def writes(self) -> bool:
-        return self in (Action.CREATED, Action.ADOPTED, Action.UPDATED, Action.RECREATED, Action.DELETED)
+        return self not in (Action.UNCHANGED, Action.KEPT, Action.IGNORED, Action.FAILED, Action.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Change:
     error: Failure | None = None
     # It was written to, though its action does not say so.
     is_touched: bool = False
+    # In check mode: the server could not be asked.
+    is_predicted: bool = False
     # How a wait for it ended.
     verdict: Verdict | None = None
 

@@ -12,11 +12,12 @@ from typing import Callable, TypeVar
 
 from .._base.data import Json, dig, without
 from .._base.errors import Failure
+from .._client import refusals
 from .._client.client import Client
 from .._client.concurrency import map_concurrently
 from .._client.settings import Connection
 from .._discovery import legacy, misses, report
-from .._discovery.catalog import Resource
+from .._discovery.catalog import GroupVersion, Resource
 from .._discovery.discovery import Discovery
 from .._discovery.loop_memory import LoopMemory
 from .._discovery.question import Policy, Question, ask
@@ -37,9 +38,12 @@ _Result = TypeVar("_Result")
 
 
 class NoSuchKind(Failure):
-    """The cluster does not serve the kind. `truly_gone`: no object of it can exist under another name."""
+    """The cluster does not serve the kind."""
 
+    # No object of it can exist under another name.
     truly_gone = False
+    # A CRD may yet bring it: it is neither misspelt nor in one of Kubernetes' own groups.
+    may_come = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,12 @@ class Target:
     @classmethod
     def of(cls, resource: Resource, body: Json) -> Target:
         return cls(resource, dig(body, "metadata", "namespace"), dig(body, "metadata", "name"), body)
+
+    @classmethod
+    def as_written(cls, manifest: Manifest) -> Target:
+        """For a manifest whose kind is not resolved. It can be reported, and nothing else."""
+        group, _slash, version = (manifest.api_version or "").rpartition("/")
+        return cls.of(Resource(GroupVersion(group, version), "", manifest.kind, namespaced=True), manifest.body)
 
     @property
     def path(self) -> str:
@@ -83,6 +93,10 @@ class Target:
         return f"{self.resource.kind} {self.namespace}/{name}" if self.namespace else f"{self.resource.kind} {name}"
 
 
+def assumption(missing: str) -> str:
+    return f"{missing} does not exist. Check mode assumes that an earlier task creates it."
+
+
 class Cluster:
     def __init__(
         self, connection: Connection, policy: Policy, check_mode: bool, warn: Callable[[str], None], redactor: Redactor
@@ -95,6 +109,8 @@ class Cluster:
         self.redactor = redactor
         self._resolved: dict[Question, Resource] = {}
         self.earlier_items = LoopMemory(self.client)
+        # The OpenAPI documents that have been read.
+        self.openapi: dict[GroupVersion, Json] = {}
         self._version_lock = threading.Lock()
 
     def close(self) -> None:
@@ -124,10 +140,23 @@ class Cluster:
         if resolution.status is Status.NO_MATCH:
             miss = NoSuchKind(message, **report.details(resolution))
             miss.truly_gone = misses.is_truly_gone(catalog, question)
+            miss.may_come = misses.may_come(catalog, question)
             raise miss
         if resolution.resolved is None:
             raise Failure(message, **report.details(resolution))
         return resolution.resolved, message
+
+    def predicts_instead_of(self, refused_dry_run: Failure) -> bool:
+        """Whether the refusal only says that the user may not write, so that check mode goes on without the server."""
+        if not (self.check_mode and refusals.lacks_a_right(refused_dry_run)):
+            return False
+        self.warn(
+            "This is a prediction: the user may not write, so the server's defaults and admission were not asked."
+        )
+        return True
+
+    def assume(self, missing: str) -> None:
+        self.warn(assumption(missing))
 
     def forget_kinds(self) -> None:
         """Call after a change to what the cluster serves."""

@@ -35,6 +35,8 @@ def delete(
         query = {"dryRun": "All" if dry_run else None}
         receipt = cluster.client.request("DELETE", target.path, body, query=query, repeatable=True).body
     except Failure as error:
+        if dry_run and cluster.predicts_instead_of(error):
+            return Change(target, Action.DELETED, live, None, {}, is_predicted=True)
         replaced = refusals.was_replaced(error) and not dig(options, "preconditions", "uid")
         if not replaced and error.details.get("status") != 404:
             settle_doubt(cluster, target, live, error)

@@ -24,11 +24,13 @@ class Edit:
     predict: Callable[[], Json]
     # The patch is right only for the version that it was planned from.
     conditional: bool = False
+    # The field manager, if it is not the usual one.
+    manager: str | None = None
 
     @classmethod
-    def between(cls, live: Json, wanted: Json, conditional: bool = False) -> Edit | None:
+    def between(cls, live: Json, wanted: Json, conditional: bool = False, manager: str | None = None) -> Edit | None:
         patch = merging.merge_patch_between(live, wanted)
-        return cls(patch, lambda: wanted, conditional) if patch else None
+        return cls(patch, lambda: wanted, conditional, manager) if patch else None
 
 
 Plan = Callable[[Json], Optional[Edit]]
@@ -70,7 +72,14 @@ class _Editing(Strategy):
         if step is None:
             return None
         content_type = MERGE_PATCH if isinstance(step.patch, dict) else JSON_PATCH
-        return Request("PATCH", step.patch, (content_type,), conditional=step.conditional, predict=step.predict)
+        return Request(
+            "PATCH",
+            step.patch,
+            (content_type,),
+            {"fieldManager": step.manager},
+            conditional=step.conditional,
+            predict=step.predict,
+        )
 
     def look(self, cluster: Cluster, target: Target) -> Json:
         return self._look()

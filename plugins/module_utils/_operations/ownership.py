@@ -17,6 +17,8 @@ from .._objects.paths import Path
 
 # The second is the kubernetes package's, under which kubernetes.core wrote for the same playbook.
 MODULE_MANAGERS = (USER_AGENT, "OpenAPI-Generator")
+# A rollback restores whole lists, so a bundle takes over all of its fields, and not only those in conflict.
+ROLLBACK_MANAGER = f"{USER_AGENT}/rollback"
 
 
 class Conflict(Failure):
@@ -125,6 +127,14 @@ class Owner:
             rivals,
             is_due=bool(ending or rivals) or fields != held,
         )
+
+    def foreseen_rivals(self, body: Json, live: Json, after: Json) -> list[Rival]:
+        """Whom an apply that leads to `after` would meet, where the server cannot be asked."""
+        return [
+            Rival(path, str(entry.get("manager")), entry.get("subresource") or "")
+            for entry in self.takeover(body, live).others
+            for path in field_sets.altered(entry["fieldsV1"], live, after)
+        ]
 
     def forecast(self, body: Json, live: Json | None) -> Json:
         """The likely outcome of an apply, without asking the server."""

@@ -9,7 +9,7 @@ from .._client.client import MERGE_PATCH
 from .._client.errors import ApiError
 from .._client.replies import Reply
 from .._objects import merging
-from .._objects.manifests import as_stored, without_server_fields
+from .._objects.manifests import without_server_fields
 from .cluster import Cluster, Target
 from .strategies import Request
 
@@ -20,17 +20,7 @@ def can_dry_run(cluster: Cluster, target: Target) -> bool:
     return not target.traits.ignores_dry_run and cluster.has_dry_run
 
 
-def predict(request: Request, live: Json | None) -> Json:
-    """The likely outcome of a request, where the server cannot be asked."""
-    if request.predict:
-        return request.predict()
-    body = as_stored(request.plain_body or request.body)
-    if live and request.method == "PUT":
-        return _replaced(live, body)
-    return body if live is None else merging.three_way(live, {"apiVersion": live.get("apiVersion"), **body}, {})
-
-
-def _replaced(live: Json, body: Json) -> Json:
+def replaced(live: Json, body: Json) -> Json:
     """What a PUT keeps of `live` is its status and what the server set."""
     set_by_server = without(live["metadata"], *without_server_fields(live)["metadata"])
     return {**({"status": live["status"]} if "status" in live else {}), **with_metadata(body, **set_by_server)}
@@ -53,7 +43,7 @@ def untied(request: Request, live: Json) -> Request:
     """The request, for whatever version the object has by now. Many resources take no PUT without one."""
     if request.method != "PUT":
         return request
-    return Request("PATCH", merging.merge_patch_between(live, _replaced(live, request.body)), (MERGE_PATCH,))
+    return Request("PATCH", merging.merge_patch_between(live, replaced(live, request.body)), (MERGE_PATCH,))
 
 
 def send(cluster: Cluster, target: Target, request: Request, subresource: str | None, dry_run: bool) -> Reply:

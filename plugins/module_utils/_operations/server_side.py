@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .._base.data import Json
@@ -9,6 +10,7 @@ from .._base.errors import Failure
 from .._client import refusals
 from .._client.client import APPLY_PATCH, MERGE_PATCH
 from .._client.errors import ApiError
+from .._client.refusals import Rival
 from .._objects import comparison, merging
 from .._objects.manifests import without_server_fields
 from .changes import Action, Change
@@ -90,11 +92,18 @@ def apply(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> 
 
 
 def try_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
+    change = _dry_run(cluster, target, live, owner)
+    if change.is_predicted and live and change.after:
+        _refuse(target, owner, owner.foreseen_rivals(target.body, live, change.after))
+    return change
+
+
+def _dry_run(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
     if live is None and _must_post(cluster, target):
         return _post(cluster, target, owner, dry_run=True)
     if not (live and needs_takeover(target, live, owner)):
         return _send(cluster, target, live, owner, dry_run=True)
-    _check_rivals(target, live, owner)
+    _refuse(target, owner, owner.takeover(target.body, live).rivals)
     ending = owner.takeover(target.body, live).predecessors
     past_them = replace(owner, overrides=lambda one: owner.overrides(one) or (one.manager in ending and not one.below))
     try:
@@ -117,7 +126,7 @@ def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner)
             steps.append(_post(cluster, target, owner, dry_run=False))
             live = steps[-1].after
         if live and needs_takeover(target, live, owner):
-            _check_rivals(target, live, owner)
+            _refuse(target, owner, owner.takeover(target.body, live).rivals)
             steps.append(write(cluster, target, live, _TakeOver(owner), dry_run=False, may_create=False))
             live = steps[-1].after
         last = _send(cluster, target, live, owner, dry_run=False)
@@ -136,14 +145,11 @@ def _post(cluster: Cluster, target: Target, owner: Owner, dry_run: bool) -> Chan
     return write(cluster, stored, None, CreateOnly(query=_query(owner)), dry_run=dry_run)
 
 
-def _check_rivals(target: Target, live: Json, owner: Owner) -> None:
-    rivals = [one for one in owner.takeover(target.body, live).rivals if not (owner.force or owner.overrides(one))]
-    if rivals:
-        message = (
-            f"the manifest sets the other side of an either-or field, and {'; '.join(map(str, rivals))}. "
-            "Set force_conflicts to take it."
-        )
-        raise worded(Conflict(message, rivals, status=409, reason="Conflict"), target, "apply")
+def _refuse(target: Target, owner: Owner, rivals: Sequence[Rival]) -> None:
+    """For the conflicts that the server does not report itself."""
+    if standing := [one for one in rivals if not (owner.force or owner.overrides(one))]:
+        message = f"{'; '.join(map(str, standing))}. Set force_conflicts to take such a field."
+        raise worded(Conflict(message, standing, status=409, reason="Conflict"), target, "apply")
 
 
 def _send(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._base.data import Json
+from .._base.data import Json, dig
 from .._client.errors import ApiError
 from .._discovery.catalog import GroupVersion, Resource
 from .._objects import schemas
@@ -24,7 +24,6 @@ class Validator:
         self._cluster = cluster
         self._crds = {manifest.name: manifest.body for manifest in inputs if is_crd(manifest.body)}
         self._strict, self._partial = strict, partial
-        self._documents: dict[GroupVersion, Json] = {}
         self._schemas: dict[Resource, schemas.Schema | None] = {}
 
     def problems(self, manifest: Manifest, resource: Resource) -> list[str]:
@@ -43,6 +42,11 @@ class Validator:
             return []
         return schemas.problems({**body, "apiVersion": resource.api_version}, schema, self._strict, self._partial)
 
+    def custom_schema(self, resource: Resource) -> schemas.Schema | None:
+        """The published schema of a kind that a CRD defines. Those of built-in kinds refer to named ones."""
+        schema = schemas.published_schema(self._openapi(resource.served_at), resource.api_version, resource.kind)
+        return schema if dig(schema and schema.root, "properties", "spec", "properties") else None
+
     def _find_schema(self, resource: Resource) -> schemas.Schema | None:
         name, version = f"{resource.plural}.{resource.group}", resource.served_at.version
         # The published schemas trail a CRD by a moment, so the CRD itself comes first.
@@ -53,9 +57,9 @@ class Validator:
         return own or schemas.published_schema(self._openapi(resource.served_at), resource.api_version, resource.kind)
 
     def _openapi(self, served_at: GroupVersion) -> Json:
-        if served_at not in self._documents:
-            self._documents[served_at] = self._fetch(f"/openapi/v3{served_at.path}")
-        return self._documents[served_at]
+        if served_at not in self._cluster.openapi:
+            self._cluster.openapi[served_at] = self._fetch(f"/openapi/v3{served_at.path}")
+        return self._cluster.openapi[served_at]
 
     def _fetch(self, path: str) -> Json:
         try:

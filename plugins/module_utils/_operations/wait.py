@@ -77,6 +77,13 @@ def _judge(cluster: Cluster, goal: Goal, body: Json | None) -> None:
         goal.verdict = readiness.READY
 
 
+def verdict_on(cluster: Cluster, target: Target, body: Json) -> Verdict:
+    """Whether the object is ready now, by the rules of a wait."""
+    goal = until_ready(target, None)
+    _judge(cluster, goal, body)
+    return goal.verdict
+
+
 def _outstanding(goals: Iterable[Goal]) -> str:
     return some([f"{one.target.label} to {one.aim}: {one.verdict.message}" for one in goals if not one.reached], 3)
 

@@ -82,6 +82,7 @@ class _Write:
     tries: int = 0
     # How many of the latest tries in a row were overtaken by nothing but a new status.
     status_updates: int = 0
+    is_predicted: bool = False
 
     def run(self) -> Change:
         target = self.target
@@ -91,7 +92,7 @@ class _Write:
             if generated and not self.uncertain and target.resource.supports("get"):
                 self.target, self.live, self.first = _with_generated_name(target), None, None
             try:
-                return self._attempt()
+                return replace(self._attempt(), is_predicted=self.is_predicted)
             except Failure as error:
                 self.uncertain |= error.uncertain
                 try:
@@ -140,9 +141,16 @@ class _Write:
         return False
 
     def _send(self, request: Request, dry_run: bool) -> Json:
-        if dry_run and not sending.can_dry_run(self.cluster, self.target):
-            return sending.predict(request, self.live)
-        return sending.send(self.cluster, self.target, request, self.strategy.subresource, dry_run).body
+        if not dry_run or sending.can_dry_run(self.cluster, self.target):
+            try:
+                return sending.send(self.cluster, self.target, request, self.strategy.subresource, dry_run).body
+            except ApiError as error:
+                if not (dry_run and self.cluster.predicts_instead_of(error)):
+                    raise
+        from .prediction import predict
+
+        self.is_predicted = True
+        return predict(self.cluster, self.target, request, self.live)
 
     def _change(self, after: Json, ignores_status: bool = False) -> Change:
         target, before = self.target, self.first

@@ -186,7 +186,8 @@ def _validate(task: Task, wanted: list[Manifest]) -> None:
             try:
                 resource = cluster.resolve(manifest.kind, manifest.api_version, WRITE)
             except Failure as failure:
-                if settings["fail_on_error"] or isinstance(failure, Unreachable):
+                is_assumed = task.check_mode and isinstance(failure, NoSuchKind) and failure.may_come
+                if (settings["fail_on_error"] and not is_assumed) or isinstance(failure, Unreachable):
                     raise
                 continue  # It fails when its turn comes.
             problems += validator.problems(manifest, resource)

@@ -16,17 +16,15 @@ from .._bundle.run import run as run_bundle
 from .._bundle.settings import DESTRUCTIBLE, Settings
 from .._objects import kinds, manifests, paths
 from .._objects.manifests import Defaults, Manifest
+from .._objects.readiness import Wanted
 from .._operations.shared_fields import IgnoreRule, Picker
 from .._operations.wait import Patience
 
 INPUTS = ("resource_definition", "src", "template", "kustomize")
-NOTHING_PLANNED: Json = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": []}
-_IGNORE_RULE = {
-    "kind": {"type": "str", "required": True},
-    "name": {"type": "str"},
-    "namespace": {"type": "str"},
-    "paths": options.text_list(required=True),
-}
+NOTHING_PLANNED: Json = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": [], "drift": []}
+_PICKER = {"kind": {"type": "str", "required": True}, "name": {"type": "str"}, "namespace": {"type": "str"}}
+_IGNORE_RULE = {**_PICKER, "paths": options.text_list(required=True)}
+_WAIT_RULE = {**_PICKER, "wait_condition": options.WAIT["wait_condition"], **options.WAIT_FIELDS}
 OPTIONS = {
     **options.CLUSTER,
     **options.DEFINITION,
@@ -46,6 +44,10 @@ OPTIONS = {
     "wait": {"type": "bool", "default": True},
     "wait_timeout": options.WAIT["wait_timeout"],
     "wait_sleep": options.WAIT["wait_sleep"],
+    "wait_for": {"type": "list", "elements": "dict", "default": [], "options": _WAIT_RULE},
+    "atomic": {"type": "bool", "default": False},
+    "restart_on_change": {"type": "bool", "default": False},
+    "diff_created": {"type": "bool", "default": False},
     "lock_timeout": {"type": "int", "default": 300},
 }
 
@@ -60,7 +62,11 @@ def run(task: Task) -> Outcome:
     ending = run_bundle(task.cluster, settings, placed, problems)
     for warning in report.warnings(ending, settings):
         task.warn(warning)
+    if drifted := report.drifted(ending, settings):
+        task.warn(report.drift_warning(drifted))
     values = {
+        **({"predicted": True} if ending.is_predicted else {}),
+        "drift": drifted,
         "objects": report.objects(ending),
         "summary": report.summary(ending, settings),
         "unavailable_kinds": sorted(map(kinds.spelt, ending.plan.unavailable)),
@@ -74,11 +80,22 @@ def run(task: Task) -> Outcome:
     )
 
 
+def _picker(item: Json) -> Picker:
+    return Picker(item["kind"], item["name"], item["namespace"])
+
+
+def _wait_rule(item: Json) -> tuple[Picker, Wanted]:
+    wanted = options.wanted_state(item["wait_condition"], item["wait_fields"])
+    if wanted is None:
+        raise Failure(f"The item of wait_for for {_picker(item)} needs a wait_condition with a type, or wait_fields.")
+    return _picker(item), wanted
+
+
 def _settings(task: Task, is_whole: bool) -> Settings:
     given = task.options
     rules = [
         IgnoreRule(
-            Picker(one["kind"], one["name"], one["namespace"]),
+            _picker(one),
             [paths.parse(path, "ignore_fields") for path in one["paths"]],
         )
         for one in given["ignore_fields"] or ()
@@ -93,7 +110,12 @@ def _settings(task: Task, is_whole: bool) -> Settings:
         allow_destroy=given["allow_destroy"] or (),
         keep_kinds=given["keep_kinds"] or (),
         ignore_fields=rules,
-        **{name: given[name] for name in ("wait", "force_conflicts", "recreate", "lock_timeout")},
+        wait_for=list(map(_wait_rule, given["wait_for"] or ())),
+        shows_created_objects=given["diff_created"],
+        **{
+            name: given[name]
+            for name in ("wait", "atomic", "restart_on_change", "force_conflicts", "recreate", "lock_timeout")
+        },
     )
 
 

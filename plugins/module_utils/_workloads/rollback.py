@@ -13,6 +13,7 @@ from .._objects import selectors
 from .._operations import read
 from .._operations.cluster import Cluster, Target
 from .._operations.edit import Edit
+from .._operations.ownership import ROLLBACK_MANAGER
 
 _KINDS = ("Deployment", "DaemonSet", "StatefulSet")
 _REVISION = "deployment.kubernetes.io/revision"
@@ -49,7 +50,7 @@ class Revision:
                 key: text for key, text in (dig(live, "metadata", "annotations") or {}).items() if key in _BOOKKEEPING
             }
             wanted = with_metadata(wanted, annotations={**self.annotations, **kept})
-        return Edit.between(live, wanted, conditional=True)
+        return Edit.between(live, wanted, conditional=True, manager=ROLLBACK_MANAGER)
 
     def is_in_use(self, live: Json) -> bool:
         return same(self.template, _bare(live["spec"]["template"]))

@@ -276,7 +276,7 @@ def test_recreate(bundle):
 
     bundle.ok(release("a"))
     refused = bundle.fails(release("bb"))
-    assert refused["msg"].count("Set recreate") == 4 and not refused["changed"]
+    assert refused["msg"].count("Set recreate") == 3 and not refused["changed"]
     invalid = bundle.fails([{**config_map("frozen", {"not a key": "x"}), "immutable": True}], recreate=True)
     assert "a valid config key" in invalid["msg"] and not invalid["changed"]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle import record
 from ansible_collections.kindred.cluster.plugins.module_utils._client import retries
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.manifests import as_stored
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import HELD_BY, HELD_UNTIL, KINDS, Driver, actions
 from tests.support.cluster.fault_proxy import FaultProxy, after_the_server, answer, cut_off, first, hang, pass_on, reset
@@ -124,6 +126,79 @@ def test_an_upgrade_killed_at_any_point(bare_plane, then):
             if not killed:
                 break
     assert point >= 8
+
+
+def random_release(dice):
+    """Settings in random waves, and a Deployment that uses some of them."""
+    value = dice.choice("123")
+    frozen = {**config_map("frozen", {"key": value}), "immutable": True}
+    settings = dice.sample(
+        [frozen, config_map("a", {"key": value, value: "x"}), secret("login", key=value)], dice.randint(1, 3)
+    )
+    web = bundles.using(workload("Deployment", "web", replicas=0, minReadySeconds=int(value)), secret="login")
+    return [bundles.in_wave(one, dice.choice([-1, 0, 1])) if dice.random() < 0.6 else one for one in [*settings, web]]
+
+
+def test_seeded_atomic_releases_that_fail_and_are_killed_at_any_step(cluster, proxy):
+    def state():
+        web = bundle.get("web", "deployments", "apps/v1")["spec"]
+        login = (bundle.get("login", "secrets") or {}).get("metadata", {})
+        revisions = [
+            one.get("annotations", {}).get("kindred.cluster/config-revision")
+            for one in (web["template"]["metadata"], login)
+        ]
+        return (
+            {name: data for name, data in contents(bundle).items() if name != RECORD},
+            web["minReadySeconds"],
+            *revisions,
+        )
+
+    def stored(definition):
+        data = {one["metadata"]["name"]: as_stored(one).get("data") for one in definition[:-1]}
+        return data, definition[-1]["spec"]["minReadySeconds"]
+
+    options, outcomes = (
+        {"atomic": True, "restart_on_change": True, "recreate": True, "wait": False, "concurrency": 1},
+        set(),
+    )
+    bundle, dice = fresh(cluster, proxy), random.Random(29)
+    bundle.ok(
+        [*random_release(dice), bundles.claim("data")],
+        wait_for=[{"kind": "pvc", "wait_fields": [{"path": "spec"}]}],
+        **options,
+    )
+    claim = bundle.get("data", "persistentvolumeclaims")["metadata"]["uid"]
+    for step in range(int(os.environ.get("BUNDLE_SEEDS", "5")) * 6):
+        before, wanted, allowed, seen_writes = state(), random_release(dice), dice.randrange(1, 14), []
+        # The last wave's write is refused, and the run is cut off after so many writes, on its way there or back.
+        proxy.rule = lambda seen, allowed=allowed, seen_writes=seen_writes: (
+            answer(401)
+            if len(seen_writes) >= allowed
+            else answer(403)
+            if seen.is_write and seen.path.endswith("/last")
+            else seen_writes.append(seen)
+            if seen.is_write
+            else None
+        )
+        failed = bundle.fails([*wanted, bundles.in_wave(config_map("last"), 5)], **options)
+        proxy.rule = lambda seen: None
+        bundle.let_the_hold_run_out()
+        outcomes.add("killed" if "401" in failed["msg"] else "put back")
+        assert "401" in failed["msg"] or state() == before, (step, failed["msg"])
+
+        wanted = dice.choice([wanted, random_release(dice)])
+        bundle.ok(wanted, **options)
+
+        after = state()
+        assert after[:2] == stored(wanted) and not bundle.ok(wanted, **options)["changed"], step
+        assert (after[2] == before[2]) == (after[3] == before[3]), (
+            f"{step}: it rolls if and only if its Secret has a new revision"
+        )
+        assert after[0].get("login") == before[0].get("login") or after[3] != before[3], step
+    assert bundle.get("data", "persistentvolumeclaims")["metadata"]["uid"] == claim and outcomes == {
+        "killed",
+        "put back",
+    }
 
 
 def test_a_removal_killed_at_any_point(bundle, proxy):

@@ -230,7 +230,7 @@ def test_the_summary_leads_with_what_destroys_and_a_schema_does_not_drown_the_di
         return [config_map(f"only-{value}"), crd(f"{bundle.namespace}.example.com", "Widget", schema=schema), frozen]
 
     fields = [f"field{number}" for number in range(500)]
-    installed = bundle.ok(release(fields, "1"))
+    installed = bundle.ok(release(fields, "1"), diff_created=True)
 
     plan = bundle.ok(release([*fields[1:], "colour"], "2"), recreate=True, check=True)
 

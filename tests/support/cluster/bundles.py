@@ -42,6 +42,17 @@ def marked(body, field="annotations", **marks):
     return {**body, "metadata": {**body["metadata"], field: {**body["metadata"].get(field, {}), **marks}}}
 
 
+def in_wave(body, number):
+    return marked(body, **{"kindred.cluster/wave": str(number)})
+
+
+def using(body, secret=None, config_map=None):
+    """A workload whose first container takes its environment from a Secret or a ConfigMap."""
+    source = {"secretRef": {"name": secret}} if secret else {"configMapRef": {"name": config_map}}
+    body["spec"]["template"]["spec"]["containers"][0]["envFrom"] = [source]
+    return body
+
+
 def placed(body, namespace):
     return {**body, "metadata": {**body["metadata"], "namespace": namespace}}
 

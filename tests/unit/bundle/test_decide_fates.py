@@ -7,14 +7,17 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.applyset import Scope
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.decide.undoing import decide_undo
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.settings import Settings
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot import Dependent, Member, Recorded, Trial
 from ansible_collections.kindred.cluster.plugins.module_utils._client.errors import ApiError
 from ansible_collections.kindred.cluster.plugins.module_utils._client.refusals import Rival
-from ansible_collections.kindred.cluster.plugins.module_utils._operations.changes import Action
+from ansible_collections.kindred.cluster.plugins.module_utils._operations.changes import Action, Change
 from ansible_collections.kindred.cluster.plugins.module_utils._operations.ownership import Conflict
-from tests.support.cluster.bundles import KEEP, claim, marked, namespace_named, placed
-from tests.support.cluster.manifests import config_map, crd, manifest, pod, secret, workload
+from tests.support.cluster.bundles import KEEP, claim, in_wave, marked, namespace_named, placed
+from tests.support.cluster.manifests import config_map, crd, job, manifest, pod, secret, workload
 from tests.support.cluster.snapshots import (
+    BUNDLE,
     edited,
     fates,
     holding,
@@ -105,7 +108,7 @@ def test_a_refusal_that_another_write_may_lift(message, beside, fate):
         (leftover(A), {"keep_kinds": ["ConfigMap"]}, "kept"),
         (leftover(A), {"keep_kinds": ["ConfigMap.example.com"]}, "deleted"),
         (leftover(config_map("a", deletionTimestamp="now")), {}, "unchanged"),
-        (leftover(A, delete_refusal=ApiError("denied", 400)), {}, "problem"),
+        (leftover(A, delete_trial=Trial(refusal=ApiError("denied", 400))), {}, "problem"),
         (leftover(marked(A, **KEEP)), ABSENT, "kept"),
         (leftover(marked(A, **{ARGO: "Prune=false"})), {}, "kept"),
         (leftover(marked(A, **{ARGO: "Prune=false"})), ABSENT, "deleted"),
@@ -204,3 +207,47 @@ def test_the_record(listed, leftovers, options, while_working, afterwards):
 
     listings = [scope and {kind for _group, kind in scope.kinds} for scope in (plan.working_scope, plan.final_scope)]
     assert listings == [while_working, afterwards]
+
+
+def ended(condition, body=None):
+    return {**stored(body or job("a", "image")), "status": {"conditions": [{"type": condition, "status": "True"}]}}
+
+
+@pytest.mark.parametrize(
+    ("member", "fate"),
+    [
+        (tried(job("a", "image"), ended("Complete"), Action.UNCHANGED), "unchanged"),
+        (tried(job("a", "image"), ended("Failed"), Action.UNCHANGED), "recreated"),
+        (tried(job("a", "image"), ended("Failed", marked(job("a", "image"), **KEEP)), Action.UNCHANGED), "unchanged"),
+        (immutable(job("a", "newer"), ended("Complete")), "recreated"),
+        (immutable(job("a", "newer")), "problem"),
+    ],
+)
+def test_a_job(member, fate):
+    assert fates(plan_for([member])) == {"a": fate}
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "fate"),
+    [
+        (None, stored(A), "deleted"),
+        (None, None, "unchanged"),
+        (None, stored(A, "another"), "kept"),
+        (None, stored(marked(A, **KEEP)), "kept"),
+        (stored(A), stored(A), "reverted"),
+        (stored(A), stored(A, uid="recreated"), "reverted"),
+        (stored(A), None, "reverted"),
+        *((None, stored(body), "kept") for body in (NAMESPACE, CRD, claim("a"), VOLUME)),
+        (stored(CRD), stored(CRD), "kept"),
+        (stored(NAMESPACE), stored(NAMESPACE), "reverted"),
+        (None, ended("Failed"), "deleted"),
+        (None, ended("Complete"), "kept"),
+        (None, ended("Complete", in_wave(job("a", "image"), -1)), "deleted"),
+        (ended("Complete"), stored(job("a", "newer"), uid="recreated"), "kept"),
+    ],
+)
+def test_the_way_back(before, now, fate):
+    subject = target(before or now or A)
+    touched = Change(subject, Action.UPDATED if before else Action.CREATED, before, now), Member(subject, live=now)
+
+    assert list(fates(decide_undo([touched], Settings(BUNDLE, **ALL))).values()) == [fate]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot import (
@@ -10,9 +12,9 @@ from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot i
     Question,
     Standing,
 )
-from tests.support.cluster.bundles import KEEP, claim, marked, namespace_named
-from tests.support.cluster.manifests import broken_api_service, config_map, crd, manifest, pod, workload
-from tests.support.cluster.snapshots import leftover, new, phases, plan_for, refused, same, stored, target
+from tests.support.cluster.bundles import KEEP, RBAC, binding, claim, in_wave, marked, namespace_named
+from tests.support.cluster.manifests import broken_api_service, config_map, crd, job, manifest, pod, secret, workload
+from tests.support.cluster.snapshots import edited, leftover, new, phases, plan_for, refused, same, stored, target
 
 pytestmark = pytest.mark.once
 CRD, WIDGET = crd("x.io", "Widget"), manifest("x.io/v1", "Widget", "widget")
@@ -99,3 +101,79 @@ def test_the_records_namespace_comes_before_the_record():
     [phase] = plan_for([new(SETTINGS), new(namespace_named("home"))]).prelude
 
     assert [step.member.target.name for step in phase.steps] == ["home"]
+
+
+def hook(name, hooks, tool="helm.sh/hook", **more):
+    return marked(config_map(name), **{tool: hooks}, **more)
+
+
+def early(**pod):
+    body = in_wave(job("job", "image"), -1)
+    body["spec"]["template"]["spec"] |= pod
+    return body
+
+
+ACCOUNT, LOGIN = manifest("v1", "ServiceAccount", "account"), secret("login")
+RIGHTS = {**binding("rights", "role"), "subjects": [{"kind": "ServiceAccount", "name": "account"}]}
+MOUNTED = {"volumes": [{"secret": {"secretName": "login"}}]}
+FETCHED = manifest(
+    "x.io/v1", "ExternalSecret", "fetch", spec={"target": {"name": "login"}, "secretStoreRef": {"name": "store"}}
+)
+
+
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        ([new(in_wave(WEB, 10)), new(in_wave(SETTINGS, 9)), new(SERVICE)], ["service", "settings", "web"]),
+        (
+            [
+                new(hook("post", "post-install", **{"helm.sh/hook-weight": "-9"})),
+                new(marked(SETTINGS, **{"argocd.argoproj.io/sync-wave": "-5"})),
+                new(hook("pre5", "pre-install,post-upgrade", **{"helm.sh/hook-weight": "5"})),
+                new(hook("pre0", "PreSync", "argocd.argoproj.io/hook")),
+                new(marked(SERVICE, **{"helm.sh/hook-weight": "-9"})),
+            ],
+            ["pre0", "pre5", "settings", "service", "post"],
+        ),
+        (
+            [new(early(**MOUNTED)), new(LOGIN), new(config_map("login")), new(namespace_named("home"))],
+            ["home login job", "login"],
+        ),
+        (
+            [
+                new(one)
+                for one in (
+                    early(serviceAccountName="account"),
+                    ACCOUNT,
+                    RIGHTS,
+                    manifest(f"{RBAC}/v1", "Role", "role"),
+                    WEB,
+                )
+            ],
+            ["account role job rights", "web"],
+        ),
+        (
+            [
+                new(one)
+                for one in (
+                    early(**MOUNTED),
+                    FETCHED,
+                    manifest("x.io/v1", "SecretStore", "store"),
+                    WIDGET,
+                    workload("Deployment", "login"),
+                )
+            ],
+            ["job fetch store", "login widget"],
+        ),
+        ([new(early(**MOUNTED)), new(in_wave(LOGIN, 1))], ["login job"]),
+        ([new(early(**MOUNTED)), edited(in_wave(LOGIN, 1))], ["job", "login"]),
+    ],
+)
+def test_waves(listed, expected):
+    """Each expected item is what is written before the next wait."""
+    lines = phases(plan_for(listed, **NO_WAIT))
+
+    written = itertools.groupby(lines, lambda line: line.startswith("Write"))
+    assert [
+        " ".join(line.removeprefix("Write ") for line in part) for is_write, part in written if is_write
+    ] == expected

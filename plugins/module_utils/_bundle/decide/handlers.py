@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..._base.data import Json, dig
-from ..._objects import paths
+from ..._objects import references
 from ..._objects.kinds import ADMISSION, API_SERVICE, CRD, NAMESPACE, Stage
 from ..snapshot import Member
 
@@ -16,6 +16,7 @@ _CONFIGURATIONS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfigurati
 _INJECTED_FROM = ("cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret")
 # Built-in objects that a webhook's server may need in order to start, besides those with Pods.
 _GROUNDWORK = ("Service", "Endpoints", "EndpointSlice", "PersistentVolumeClaim", "NetworkPolicy", "RoleBinding")
+_NO_OPERATORS_WORK = ("ConfigMap", "ServiceAccount", "PersistentVolumeClaim")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,7 @@ def _hooks(member: Member) -> list[Json]:
 
 
 def _pod_of(member: Member) -> Json:
-    body = member.target.body
-    return body if member.kind == ("", "Pod") else _mapping(dig(body, "spec", "template"))
+    return references.pod_of(member.target.body)
 
 
 def _servers(service: Any, members: Sequence[Member]) -> list[Member]:
@@ -104,14 +104,9 @@ def _servers(service: Any, members: Sequence[Member]) -> list[Member]:
     ]
 
 
-def _references(value: Any, key: str = "") -> Iterator[str]:
-    """The names of the Secrets and other objects that a manifest refers to."""
-    if isinstance(value, str) and key == "secretName":
-        yield value
-    elif (key.endswith("Ref") or key == "secret") and isinstance(dig(value, "name"), str):
-        yield value["name"]
-    for inner, child in paths.children(value):
-        yield from _references(child, inner if isinstance(inner, str) else key)
+def _references(value: Any) -> list[str]:
+    """The names of the Secrets and of the custom objects that a manifest refers to."""
+    return [name for kind, name in references.of(value) if kind not in _NO_OPERATORS_WORK]
 
 
 def _needs(registration: Member, servers: Sequence[Member], custom: set[Member]) -> set[Member]:

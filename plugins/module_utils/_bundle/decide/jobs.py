@@ -1,4 +1,4 @@
-"""Run a Job that deletes itself (ttlSecondsAfterFinished) once for each version of its spec."""
+"""Run a Job until it has succeeded once for each version of its spec."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from ..._operations.changes import Action, Change
 from ..._operations.cluster import Target
 from ..settings import Settings
 from ..snapshot import Member, Snapshot, Standing
+from . import markers
 
 
 def deletes_itself(target: Target) -> bool:
@@ -21,13 +22,22 @@ def deletes_itself(target: Target) -> bool:
 
 
 def _is_remembered(target: Target) -> bool:
-    return deletes_itself(target)
+    """Whether the record notes that it has run. Any other Job runs again if someone deletes it."""
+    return deletes_itself(target) or (target.kind == kinds.JOB and markers.wave(target.body) is not None)
+
+
+def would_run_again(member: Member) -> bool:
+    """Whether it has succeeded, and only its presence says so."""
+    return outcome(member.live).state is State.READY and not _is_remembered(member.target)
 
 
 def makes_way(member: Member) -> bool:
     """Whether it is replaced without `recreate`."""
-    has_ttl = member.kind == kinds.JOB and dig(member.live, "spec", "ttlSecondsAfterFinished") is not None
-    return has_ttl and outcome(member.live).state is not State.PENDING
+    return member.kind == kinds.JOB and outcome(member.live).state is not State.PENDING
+
+
+def has_failed(member: Member) -> bool:
+    return member.kind == kinds.JOB and outcome(member.live).state is State.FAILED
 
 
 def outcome(job: Json | None) -> Verdict:
@@ -73,7 +83,7 @@ def noted(finished: Mapping[str, str], changes: Iterable[Change], settings: Sett
     """`finished` after what the Jobs were last seen as. A run that does not wait counts a started Job as run."""
     result = dict(finished)
     for change in changes:
-        if _is_remembered(change.target) and change.after and change.action is not Action.FAILED:
+        if _is_remembered(change.target) and change.after and change.action not in (Action.FAILED, Action.REVERTED):
             state = (change.verdict or outcome(change.after)).state
             if state is State.READY or (state is State.PENDING and not change.verdict and not settings.wait):
                 result[_key(change.target)] = _digest(change.target)

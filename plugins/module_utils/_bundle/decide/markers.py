@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 
 from ..._base.data import Json, dig
 
@@ -13,6 +14,20 @@ _ARGO_OPTIONS = "argocd.argoproj.io/sync-options"
 _HELM_HOOK = "helm.sh/hook"
 # Helm makes these only for `helm test`, `helm uninstall` and `helm rollback`.
 _OTHER_HOOKS = {"test", "test-success", "test-failure", "pre-delete", "post-delete", "pre-rollback", "post-rollback"}
+_ARGO_HOOK = "argocd.argoproj.io/hook"
+_OTHER_ARGO_HOOKS = {"skip", "syncfail", "predelete", "postdelete"}
+WAVE = "kindred.cluster/wave"
+_ARGO_WAVE, _HELM_WEIGHT = "argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"
+_PHASE_OF_HOOK = {
+    **dict.fromkeys(["presync", "pre-install", "pre-upgrade"], -1),
+    "sync": 0,
+    **dict.fromkeys(["postsync", "post-install", "post-upgrade"], 1),
+}
+_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+
+# Before, among or after the objects that are no hooks; and a number within that.
+Wave = tuple[int, int]
+ORDINARY: Wave = (0, 0)
 
 
 class Occasion(enum.Enum):
@@ -45,6 +60,37 @@ def keep_marker(body: Json | None, occasion: Occasion) -> str | None:
 
 
 def hook_to_leave_out(body: Json) -> str | None:
-    """What sort of hook the object is, if Helm would create it on neither an install nor an upgrade."""
-    hooks = _words(body, "annotations", _HELM_HOOK)
-    return f"a Helm {' and '.join(hooks)} hook" if hooks and _OTHER_HOOKS.issuperset(hooks) else None
+    """What sort of hook the object is, if its own tool would create it on neither an install nor an upgrade."""
+    for tool, hooks, others in (
+        ("a Helm", _words(body, "annotations", _HELM_HOOK), _OTHER_HOOKS),
+        ("an Argo CD", _argo_hooks(body), _OTHER_ARGO_HOOKS),
+    ):
+        if hooks and others.issuperset(hooks):
+            return f"{tool} {' and '.join(hooks)} hook"
+    return None
+
+
+def _argo_hooks(body: Json) -> list[str]:
+    return _words(body, "annotations", _ARGO_HOOK)
+
+
+def name_of_hook(body: Json) -> str | None:
+    """Argo CD's hooks are commonly named by generateName, so that each sync makes a new one."""
+    prefix = dig(body, "metadata", "generateName") if _argo_hooks(body) else None
+    return prefix.rstrip("-.") if isinstance(prefix, str) else None
+
+
+def number(body: Json, key: str) -> int | None:
+    text = str(dig(body, "metadata", "annotations", key)).strip()
+    return int(text) if _INTEGER.fullmatch(text) else None
+
+
+def wave(body: Json) -> Wave | None:
+    """None if the object asks for no place in the order. Helm and Argo CD take a number that they cannot read as 0."""
+    if (own := number(body, WAVE)) is not None:
+        return 0, own
+    helm, hooks = _words(body, "annotations", _HELM_HOOK), _argo_hooks(body)
+    phases = [_PHASE_OF_HOOK[hook] for hook in hooks or helm if hook in _PHASE_OF_HOOK]
+    numbers = [number(body, _ARGO_WAVE), number(body, _HELM_WEIGHT) if phases else None]
+    found = next((one for one in numbers if one is not None), None)
+    return None if found is None and not phases else (min(phases, default=0), found or 0)

@@ -8,6 +8,7 @@ from ..._objects import kinds
 from ..._objects.kinds import Stage
 from ..plan import AwaitGone, AwaitKinds, AwaitReady, Delete, LookAgain, Phase, Schedule, Step, Write
 from ..snapshot import Member, Question, Standing
+from . import waves
 from .handlers import Handler, custom_groups
 
 
@@ -25,10 +26,33 @@ def in_stages(steps: Sequence[Step], everyone: Sequence[Member]) -> dict[Stage, 
 
 
 def of_writes(steps: Sequence[Step], due: set[Member], handlers: Sequence[Handler]) -> Schedule:
-    """Stage by stage, and then those that had to wait for a webhook or an APIService. `due` are yet to be written."""
-    everyone = [step.member for step in steps]
-    step_of, stages = dict(zip(everyone, steps)), in_stages(steps, everyone)
+    """Wave by wave. `due` are yet to be written."""
+    step_of, phases, so_far = {step.member: step for step in steps}, list[Phase](), set[Member]()
+    for wave in waves.split(list(step_of)):
+        so_far |= wave
+        at_work = [one for one in handlers if so_far >= {one.registration, *one.needs}]
+        schedule = _of_a_wave(step_of, wave, due & wave, at_work)
+        phases += schedule.phases
+        if schedule.then:
+            return Schedule(tuple(phases), schedule.then)
+        if due - so_far:
+            phases.append(AwaitReady(tuple(step for step in steps if step.member in wave), "an earlier wave"))
+    return Schedule(tuple(phases))
+
+
+def _of_a_wave(
+    step_of: dict[Member, Step], wave: set[Member], due: set[Member], handlers: Sequence[Handler]
+) -> Schedule:
+    """Stage by stage, and then those that had to wait for a webhook or an APIService."""
+    stages = in_stages([step for member, step in step_of.items() if member in wave], list(step_of))
     late = {member for handler in handlers for member in handler.waiting} & due
+
+    def look_at_kinds(members: set[Member]) -> LookAgain | None:
+        deferred = tuple(one for one in step_of if one in members and one.standing is Standing.DEFERRED)
+        return LookAgain(Question.KINDS, deferred) if deferred else None
+
+    if look := look_at_kinds(due - late):
+        return Schedule((), look)
     # A webhook must not be registered before its server's own objects have got past it.
     blockers = [
         (one.registration, one.called_for & one.needs)
@@ -47,8 +71,8 @@ def of_writes(steps: Sequence[Step], due: set[Member], handlers: Sequence[Handle
             phases.append(AwaitReady(servers + registrations, names, registrations))
         # Handlers that need each other cannot be waited for.
         turn = (late - blocked) or late
-        if deferred := tuple(one for one in everyone if one in turn and one.standing is Standing.DEFERRED):
-            return Schedule(tuple(phases), LookAgain(Question.KINDS, deferred))
+        if look := look_at_kinds(turn):
+            return Schedule(tuple(phases), look)
         phases += _writes(stages, turn, is_patient=True)
         late = late - turn
     return Schedule(tuple(phases))

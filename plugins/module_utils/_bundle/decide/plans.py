@@ -10,6 +10,7 @@ from ..._client import refusals
 from ..._objects import kinds
 from ..._objects.manifests import is_going
 from ..._operations.changes import Action
+from ..._operations.cluster import assumption
 from ..applyset import Scope
 from ..plan import (
     AwaitGone,
@@ -128,9 +129,7 @@ def _schedule(
     if writes.then:
         return Schedule(phases, writes.then)
     phases += (AwaitReady(tuple(wanted)),) if settings.wait else ()
-    if any(step.deletes for step in leaving):
-        return Schedule(phases, LookAgain(Question.LEFTOVERS))
-    return Schedule(phases + _prune(leaving, settings))
+    return Schedule(phases, LookAgain(Question.LEFTOVERS) if leaving else None)
 
 
 def _prune(leaving: Steps, settings: Settings) -> tuple[Phase, ...]:
@@ -141,10 +140,11 @@ def _prune(leaving: Steps, settings: Settings) -> tuple[Phase, ...]:
 
 
 def _warnings(snapshot: Snapshot, settings: Settings, wanted: Sequence[Step], lacks_a_home: bool) -> Iterator[str]:
-    for rule in settings.ignore_fields:
-        if not any(rule.objects.covers(step.member.target) for step in wanted):
-            yield f"ignore_fields names {rule.objects}, which the manifests do not have."
-    missing = [settings.bundle.namespace] if lacks_a_home else []
+    picked = [("ignore_fields", rule.objects) for rule in settings.ignore_fields]
+    for option, objects in [*picked, *(("wait_for", objects) for objects, _wanted in settings.wait_for)]:
+        if not any(objects.covers(step.member.target) for step in wanted):
+            yield f"{option} names {objects}, which the manifests do not have."
+    missing = [f"Namespace {settings.bundle.namespace}"] if lacks_a_home else []
     for step in wanted:
         target, trial = step.member.target, step.member.trial
         if trial.lingering:
@@ -156,9 +156,10 @@ def _warnings(snapshot: Snapshot, settings: Settings, wanted: Sequence[Step], la
         if step.doubt and not step.problems and settings.check_mode:
             yield f"The plan assumes that this refusal of a dry run will pass. {step.doubt.message}"
         if trial.refusal and not trial.was_elsewhere and refusals.lacks_the_namespace(trial.refusal):
-            missing.append(str(target.namespace))
-    for name in missing if settings.check_mode else ():
-        yield f"Namespace {name} does not exist. Check mode assumes that an earlier task creates it."
+            missing.append(f"Namespace {target.namespace}")
+        if step.member.remark:
+            missing.append(step.member.remark)
+    yield from map(assumption, missing if settings.check_mode else ())
 
 
 def _removal(snapshot: Snapshot, settings: Settings, steps: Sequence[Step]) -> Plan:

@@ -78,7 +78,7 @@ def _own_fate(member: Member, settings: Settings) -> Step:
 
 
 def _deletion(member: Member) -> Step:
-    refusal = member.delete_refusal
+    refusal = member.delete_trial.refusal
     return Step(member, Action.DELETED, problems=(member.problem(refusal.cause),) if refusal else ())
 
 

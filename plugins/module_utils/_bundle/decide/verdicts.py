@@ -53,6 +53,8 @@ def _from_trial(member: Member, settings: Settings) -> Step:
         return _recreation(member, settings)
     if refusal and not isinstance(refusal, (ApiError, Conflict)):
         return Step(member, Action.SKIPPED, problems=(member.problem(refusal.cause),))
+    if jobs.has_failed(member) and not refusal and not _objection_to_recreating(member, settings):
+        return Step(member, Action.RECREATED, member.target.body, reason="it failed, so it runs again")
     after = trial.change.after if trial.change else member.owner(settings).forecast(member.target.body, member.live)
     if member.live is None:
         action = Action.CREATED

@@ -6,7 +6,7 @@ import contextlib
 import functools
 import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Callable
 
@@ -18,15 +18,27 @@ from ..._client.client import MERGE_PATCH
 from ..._client.errors import ApiError
 from ..._operations import crds, read, server_side, wait
 from ..._operations.changes import Action, Change, ChangeSet
-from ..._operations.cluster import Cluster
+from ..._operations.cluster import Cluster, Target
 from ..._operations.delete import delete
 from ..._operations.strategies import Planned, Request
 from ..._operations.write import write
 from ..decide import jobs
-from ..plan import AwaitGone, AwaitKinds, AwaitReady, Delete, FreeClaims, HoldClaims, Phase, Release, Step, Write
+from ..plan import (
+    AwaitGone,
+    AwaitKinds,
+    AwaitReady,
+    Delete,
+    FreeClaims,
+    HoldClaims,
+    Phase,
+    Release,
+    Restore,
+    Step,
+    Write,
+)
 from ..settings import Settings
 from ..snapshot import Place, place_of
-from . import fleeting_jobs
+from . import fleeting_jobs, restoring
 from .claims import ClaimRescue
 from .recreation import Recreator
 
@@ -63,6 +75,8 @@ class _Executor:
             self._for_each(phase.steps, functools.partial(self._write, is_patient=phase.is_patient))
         elif isinstance(phase, Delete):
             self._for_each(phase.steps, self._delete)
+        elif isinstance(phase, Restore):
+            cluster.each(self._restore_if_possible, phase.steps)
         elif isinstance(phase, Release):
             self._for_each(phase.steps, self._release)
         elif isinstance(phase, AwaitKinds):
@@ -103,17 +117,13 @@ class _Executor:
         live = read.get_live(self._cluster, member.target) if is_outdated else member.live
         if step.action is Action.RECREATED and live:
             return self._recreator.recreate(step, lambda: self._apply(step, None, is_patient))
-        with self._saying(f"the webhook that handles {member.target.label} to answer" if is_patient else None):
+        awaited = f"the webhook that handles {member.target.label} to answer"
+        with progress.waiting(lambda: awaited) if is_patient else contextlib.nullcontext():
             change = self._apply(step, live, is_patient)
         if step.action is Action.RECREATED:
             return replace(change, action=Action.RECREATED, before=member.live)
         is_adopted = change.before and not self._settings.bundle.owns(change.before)
         return replace(change, action=Action.ADOPTED) if is_adopted else change
-
-    @contextlib.contextmanager
-    def _saying(self, awaited: str | None) -> Iterator[None]:
-        with progress.waiting(lambda: awaited or "") if awaited else contextlib.nullcontext():
-            yield
 
     def _apply(self, step: Step, live: Json | None, is_patient: bool) -> Change:
         member, deadline, tries = step.member, time.monotonic() + self._settings.patience.timeout, itertools.count(1)
@@ -135,6 +145,20 @@ class _Executor:
     def _delete(self, step: Step) -> Change:
         member = step.member
         return delete(self._cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
+
+    def _restore_if_possible(self, step: Step) -> None:
+        with contextlib.suppress(Failure):
+            self._for_each([step], self._restore)
+
+    def _restore(self, step: Step) -> Change:
+        member = step.member
+        if step.undoes and member.live and not step.deletes:
+            restored = restoring.restore(self._cluster, step.undoes, member.live, self._settings.patience)
+        else:
+            if member.live:
+                self._recreator.clear_away(step)
+            restored = self._recreator.put_back(member.target, step.after or {})
+        return replace(step.forecast, after=restored.after)
 
     def _release(self, step: Step) -> Change:
         def request(live: Json) -> Request | None:
@@ -163,18 +187,24 @@ class _Executor:
         cluster, started = self._cluster, time.monotonic()
         mends = any(change.changed for change in self.done.values())  # A ConfigMap can be what mends a Deployment.
         changes = {step.place: self._change(step) for step in phase.steps}
+
+        def goal_of(target: Target, written: Json) -> wait.Goal:
+            condition = self._settings.condition_for(target)
+            if jobs.deletes_itself(target) and not condition:
+                return fleeting_jobs.until_finished(cluster, target, written)
+            return wait.until_ready(target, written, condition, mends)
+
         goals = {
-            place: fleeting_jobs.until_finished(cluster, change.target, change.after)
-            if jobs.deletes_itself(change.target)
-            else wait.until_ready(change.target, change.after, mends=mends)
-            for place, change in changes.items()
-            if change.after and not change.verdict
+            place: goal_of(one.target, one.after)
+            for place, one in changes.items()
+            if one.after and not (one.verdict or one.error)
         }
         try:
             wait.reach(cluster, list(goals.values()), self._settings.patience)
         except Failure as failure:
-            context = f"Some objects were not written, since they wait for {phase.awaited}"
-            raise (failure.within(context) if phase.awaited else failure) from None
+            if phase.awaited:
+                failure.message += f"\nSome objects were not written, since they wait for {phase.awaited}."
+            raise
         finally:
             self.done.update({place: replace(changes[place], verdict=goal.verdict) for place, goal in goals.items()})
         if any(self._change(step).changed for step in phase.registrations):

@@ -12,18 +12,19 @@ from ..._base.data import Json, without
 from ..._base.errors import Failure
 from ..._client import refusals, retries
 from ..._client.errors import ApiError
-from ..._objects import field_sets, kinds
+from ..._objects import kinds
 from ..._objects.manifests import without_server_fields
 from ..._operations import wait
 from ..._operations.changes import Action, Change
 from ..._operations.cluster import Cluster, Target
 from ..._operations.delete import delete
-from ..._operations.strategies import CreateOnly, Planned, set_managers
+from ..._operations.strategies import CreateOnly
 from ..._operations.write import write
 from ..observe.replacements import check_new_object
 from ..plan import Step
 from ..settings import Settings
 from .claims import ClaimRescue
+from .restoring import restore_managers
 
 # A quota's count follows a delete only after a moment.
 _SECONDS_TO_BE_FREED = 15
@@ -42,17 +43,24 @@ class Recreator:
         cluster, member = self._cluster, step.member
         if not member.awaits_crd:  # The run's earlier writes may have taken what the new object needs.
             check_new_object(cluster, member)
-        self._rescue.hold([step])
-        delete(cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
+        self.clear_away(step)
         try:
-            wait.reach(cluster, [wait.until_gone(member.target, member.live or {})], self._settings.patience)
-            self._rescue.set_free([step])
             self._confirm()
             try:
                 return replace(self._once_freed(member.target, create), action=Action.RECREATED, before=member.live)
             except Failure as error:
                 error.message += f"\n{self._after_a_failure(member.target, member.live or {})}"
                 raise
+        except Failure as error:
+            raise error.after_a_write() from None
+
+    def clear_away(self, step: Step) -> None:
+        cluster, member = self._cluster, step.member
+        self._rescue.hold([step])
+        delete(cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
+        try:
+            wait.reach(cluster, [wait.until_gone(member.target, member.live or {})], self._settings.patience)
+            self._rescue.set_free([step])
         except Failure as error:
             raise error.after_a_write() from None
 
@@ -99,10 +107,3 @@ class Recreator:
             return restore_managers(self._cluster, target, made.after, old)
 
         return self._once_freed(target, create)
-
-
-def restore_managers(cluster: Cluster, target: Target, live: Json | None, old: Json) -> Change:
-    managers = [one for one in field_sets.entries(old) if one.get("subresource") != "status"]
-    return write(
-        cluster, target.bare, live, Planned(lambda _live: set_managers(managers)), dry_run=False, may_create=False
-    )

@@ -8,18 +8,21 @@ from dataclasses import replace
 from typing import Callable
 
 from ..._base import progress
+from ..._base.data import dig
 from ..._base.errors import Failure
 from ..._base.wording import some
 from ..._client import retries
+from ..._discovery.catalog import Resource
 from ..._objects import kinds
 from ..._objects.manifests import Manifest, is_going
-from ..._operations import shared_fields, wait
+from ..._operations import read, shared_fields, wait
+from ..._operations.changes import Change, ChangeSet
 from ..._operations.cluster import Cluster
 from ..._operations.delete import delete
-from ..decide import jobs, plans
+from ..decide import jobs, plans, restarts
 from ..plan import LookAgain
 from ..settings import Settings
-from ..snapshot import Member, Place, Problem, Question, Recorded, Snapshot, Standing
+from ..snapshot import Member, Place, Problem, Question, Recorded, Snapshot, Standing, Trial
 from . import claims, contents, intake, survey, trials
 
 
@@ -29,7 +32,7 @@ def observe(
     """`problems` are those of the documents that are not among `manifests`."""
     start = Snapshot(record=record, problems=tuple(map(Problem.general, problems)))
     while True:
-        listed = intake.take_in(cluster, settings.bundle, manifests, may_defer=settings.wait)
+        listed = intake.take_in(cluster, settings, manifests, may_defer=True)
         snapshot = _read(cluster, settings, replace(start, listed=tuple(listed)), listed)
         going = [one for one in snapshot.wanted if is_going(one.live)]
         if cluster.check_mode or not going:
@@ -53,11 +56,23 @@ def observe_again(
     cluster.forget_kinds()
     _await_kinds(cluster, settings, look.due)
     manifests = [Manifest(one.target.body, one.origin) for one in look.due]
-    fresh = intake.take_in(cluster, settings.bundle, manifests, may_defer=False)
+    fresh = intake.take_in(cluster, settings, manifests, may_defer=False)
     snapshot = _read(cluster, settings, _updated(snapshot, look.due, fresh), fresh)
     places = {one.place for one in fresh}
     snapshot = _tried(cluster, settings, snapshot, [one for one in snapshot.wanted if one.place in places])
     return _with_consequences(cluster, settings, snapshot)
+
+
+def observe_changes(cluster: Cluster, changes: ChangeSet) -> list[tuple[Change, Member]]:
+    """Each change of a failed run, with its object as it is now."""
+    touched = [change for change in changes if change.changed]
+    members = cluster.each(lambda one: Member(one.target, live=read.get_live(cluster, one.target)), touched)
+    new = [
+        one for change, one in zip(touched, members) if one.live and one.uid != dig(change.before, "metadata", "uid")
+    ]
+    owners = [one for one in new if not one.target.traits.holds_objects]
+    fuller = dict(zip(owners, claims.with_dependents(cluster, owners)))
+    return [(change, fuller.get(member, member)) for change, member in zip(touched, members)]
 
 
 def _updated(snapshot: Snapshot, old: Sequence[Member], new: Sequence[Member]) -> Snapshot:
@@ -95,7 +110,11 @@ def _tried(cluster: Cluster, settings: Settings, snapshot: Snapshot, members: Se
     autoscalers = shared_fields.read_autoscalers(cluster, pairs, force)
     shares = shared_fields.share(pairs, settings.ignore_fields, autoscalers, force, leaving)
     prepared = [replace(one, sharing=sharing) for one, sharing in zip(members, shares)]
-    return _updated(snapshot, members, trials.try_all(cluster, settings, prepared))
+    return _updated(
+        snapshot,
+        members,
+        trials.try_all(cluster, settings, restarts.with_revisions(prepared, snapshot.wanted, settings)),
+    )
 
 
 def _doomed(snapshot: Snapshot, settings: Settings) -> list[Member]:
@@ -133,19 +152,22 @@ def _with_consequences(cluster: Cluster, settings: Settings, snapshot: Snapshot)
 
 def _with_delete_tried(cluster: Cluster, member: Member) -> Member:
     try:
-        delete(cluster, member.target, member.live, dry_run=True)
+        trial = Trial(delete(cluster, member.target, member.live, dry_run=True))
     except Failure as refusal:
-        return replace(member, delete_refusal=trials.about_the_object(refusal))
-    return member
+        trial = Trial(refusal=trials.about_the_object(refusal))
+    return replace(member, delete_trial=trial)
 
 
 def _await_kinds(cluster: Cluster, settings: Settings, members: Sequence[Member]) -> None:
-    deadline, versions = (
-        time.monotonic() + settings.patience.timeout,
-        {one.target.resource.served_at for one in members},
-    )
-    with progress.waiting(lambda: f"the cluster to serve {some(sorted(map(str, versions)))}"):
-        while time.monotonic() < deadline and not all(cluster.discovery.version(one).resources for one in versions):
+    deadline, awaited = time.monotonic() + settings.patience.timeout, {one.target.resource for one in members}
+
+    def is_served(spelt: Resource) -> bool:
+        return any(
+            shared_fields.is_named(one, spelt.kind) for one in cluster.discovery.version(spelt.served_at).resources
+        )
+
+    with progress.waiting(lambda: f"the cluster to serve {some(sorted(one.kind for one in awaited))}"):
+        while time.monotonic() < deadline and not all(map(is_served, awaited)):
             time.sleep(retries.back_off(3))
             cluster.forget_kinds()
 

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from fractions import Fraction
 
 from ..._base.data import Json, dig
 from ..._discovery.catalog import CORE, Resource
+from ..._objects.quantities import quantity
 from ..._operations.cluster import Cluster, Target
 from ..._operations.read import Selection, list_if_allowed
 
 _QUOTAS = Resource(CORE, "resourcequotas", "ResourceQuota", namespaced=True)
 _OF_A_CLASS = ".storageclass.storage.k8s.io/"
-_FACTORS = {
-    **{suffix: Fraction(1000) ** power for power, suffix in enumerate(["n", "u", "m", "", *"kMGTPE"], -3)},
-    **{f"{letter}i": Fraction(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
-}
-_QUANTITY = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)([numkMGTPE]|[KMGTPE]i)?")
-
-
-def quantity(value: object) -> Fraction:
-    """The number that a Kubernetes quantity stands for; 0 for none."""
-    parts = _QUANTITY.fullmatch(str(value).strip())
-    return Fraction(parts[1]) * _FACTORS[parts[2] or ""] if parts else Fraction(0)
 
 
 def only_the_old_one_is_in_the_way(cluster: Cluster, new: Target, old: Json) -> bool:

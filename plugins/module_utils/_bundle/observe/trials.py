@@ -60,7 +60,11 @@ def _is_unproven(member: Member) -> bool:
     trial = member.trial
     if trial.refusal:
         return isinstance(trial.refusal, ApiError) and not (member.live and trial.is_immutable)
-    return trial.has_new_schema or not (trial.change or trial.was_elsewhere)
+    return (
+        trial.has_new_schema
+        or bool(trial.change and trial.change.is_predicted)
+        or not (trial.change or trial.was_elsewhere)
+    )
 
 
 def _try(cluster: Cluster, settings: Settings, member: Member, namespace: Member | None, crd: Member | None) -> Member:
@@ -111,7 +115,8 @@ def _try_elsewhere(cluster: Cluster, settings: Settings, member: Member) -> Tria
     moved = Target.of(member.target.resource, with_metadata(member.target.body, namespace=_ALWAYS_THERE))
     try:
         try:
-            server_side.try_out(cluster, moved, None, member.owner(settings))
+            if server_side.try_out(cluster, moved, None, member.owner(settings)).is_predicted:
+                return Trial()
         except Failure as error:
             if error.details.get("status") not in (409, 422):
                 raise
