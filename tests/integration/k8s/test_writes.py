@@ -66,14 +66,14 @@ def test_a_refused_patch_does_not_become_another_patch(cluster, namespace, play)
         {"name": "main", "image": "a", "env": [{"name": "A", "value": "1"}]},
         {"name": "sidecar", "image": "b"},
     )
-    moved = {**main, "env": [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}]}
+    moved = {**main, "volumeMounts": [{"name": "missing", "mountPath": "/data"}]}
     done = play(
         [
             task("create", "k8s", {"definition": with_containers(main, sidecar)}),
             task("patch", "k8s", {"definition": with_containers(moved)}),
         ]
     )
-    assert "may not be specified when `value` is not empty" in done.error("patch")
+    assert 'Not found: "missing"' in done.error("patch")
     live = cluster.get(f"/apis/apps/v1/namespaces/{namespace}/deployments/web")
     assert [one["name"] for one in live["spec"]["template"]["spec"]["containers"]] == ["main", "sidecar"]
 
