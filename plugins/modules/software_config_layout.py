@@ -11,7 +11,7 @@ author: kindred.cluster maintainers (!UNKNOWN)
 description:
   - Puts the boot data at C(/var/lib/heat-cfntools/cfn-init-data) and C(/var/lib/cloud/data/cfn-init-data), makes
     C(/var/lib/os-collect-config/local-data) a directory, and writes your own files there.
-  - Writes C(/etc/os-collect-config.conf) from that data if it is missing or names nothing to poll.
+  - Writes C(/etc/os-collect-config.conf) from that data if it is missing or names nothing to poll, and for new O(init_data).
   - Repairs a host where C(local-data) is a file or holds the boot data, and clears the stale cache that this leaves.
   - Looks at everything first. Copies of the boot data that disagree, invalid JSON or an unsafe symlink stop it
     with nothing changed.

@@ -1,7 +1,7 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """From a host and a wish to the list of steps. Reads, and never writes.
 
-The order makes a run safe to stop anywhere: backups, the boot data, the config, local data, the cache, and only then the files
+The order makes a run safe to stop anywhere: backups, the config, the boot data, local data, the cache, and only then the files
 whose presence tells the next run that there is work left.
 """
 
@@ -38,7 +38,7 @@ def make_plan(tree: Tree, wanted: Wanted, backup_dir: str) -> RepairPlan:
 
     source, boot_data, boot_steps = _boot_data(survey)
     early, last = _local_data(survey)
-    steps = [*boot_steps, *_config(survey, boot_data), *early, *_cache(survey), *last]
+    steps = [*_config(survey, boot_data), *boot_steps, *early, *_cache(survey), *last]
     steps[:0] = _privacy(survey, {step.path for step in steps})
     _refuse([obstacle for step in steps if (obstacle := tree.obstacle(step.path))])
 
@@ -69,14 +69,16 @@ def _boot_data(survey: Survey) -> tuple[str | None, Any, list[Step]]:
 
 
 def _config(survey: Survey, boot_data: Any) -> list[Step]:
-    """Only the agent's first config file. os-apply-config keeps it up from then on, and keeps its mode."""
+    """Only at first, and for new boot data. Once the agent polls, os-apply-config keeps the file up, and keeps its mode."""
     host = survey.host
-    if agent_config.names_a_source(host.options):
+    is_new = boot_data is not None and not any(_holds(copy, boot_data) for copy in survey.copies)
+    if agent_config.names_a_source(host.options) and not is_new:
         return []
     local = {**{entry.name: entry.document for entry in survey.unmanaged}, **survey.wanted.local_files}
     options = agent_config.options_from(merge([boot_data, *(local[name] for name in sorted(local, key=os.fsencode))]))
-    if agent_config.names_a_source(options):
-        diff = tuple(f"+ [{section}] {name}" for section, name in options)
+    differing = [key for key, lines in options.items() if host.options.get(key) != lines]
+    if differing and agent_config.names_a_source(options):
+        diff = tuple(f"{'~' if key in host.options else '+'} [{key[0]}] {key[1]}" for key in differing)
         content = agent_config.render({**host.options, **options})
         return [Step(StepKind.WRITE, names.CONFIG, "tells the agent what to poll", content, diff=diff)]
     reason = "os-apply-config would create it readable by all, with the credentials in it"

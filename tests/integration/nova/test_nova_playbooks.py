@@ -17,6 +17,7 @@ from tests.support.stand_ins import stand_in_systemctl
 DEPLOY = "Check the settings, write them and restart the scheduler"
 REPORT = "Report the filters that run on a rebuild"
 NOVA_CONF = "[DEFAULT]\ntransport_url = rabbit://nova:hunter2@127.0.0.1\n[scheduler]\nmax_attempts = 10\nworkers = 2\n"
+LISTED = {"hypervisor_hostname": "c1", "state": "up", "status": "enabled"}
 SETTINGS = {
     "release": 2026.2,
     "enabled_filters": ["ComputeFilter", "ImagePropertiesFilter", "IsolatedHostsFilter", "LicenceFilter", "RackFilter"],
@@ -135,12 +136,19 @@ def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
         ],
         "literal": [{"host": "h1", "n": 8, "flags": ["a", 8], "stats": {"on": True}}],
         "specs": {"n": ">= {{ size }}", "flags": "['a', 8]", "capabilities:on": "True"},
+        "listed": {
+            "hypervisors": [
+                {**LISTED, "vcpus": "{{ size }}", "cpu_info": {"features": ["a{{ size }}"], "t": {"n": [1]}}}
+            ]
+        },
+        "large": {"capabilities:vcpus_total": ">= 8", "capabilities:cpu_info:features": "['a8']"},
         "linux": {"capabilities:system": "Linux", "capabilities:python:version:major": ">= 3"},
     }
     expressions = {
         "templated": f"fleet | {match}(specs)",
         "literal": f"literal | {match}(specs)",
         "rebuild": f"fleet | {match}({{'n': '1'}}, rebuild=true)",
+        "listed": f"listed | {match}(large)",
         "facts": f"[ansible_facts] | {match}(linux)",
         "inventory": f"[hostvars.localhost] | {match}({{'capabilities:ansible_facts:system': 'Linux'}})",
         "raises": "'16Gi' is kindred.cluster.extra_spec('>= 8')",
@@ -157,7 +165,7 @@ def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
         {"name": "h1", "passes": True, "reason": "", "specs": verdicts, "left_to_placement": []}
     ]
     assert run.ok("literal")["msg"] == run["templated"]["msg"]
-    assert [run.ok(name)["msg"][0]["passes"] for name in ("rebuild", "facts", "inventory")] == [True] * 3
+    assert [run.ok(name)["msg"][0]["passes"] for name in ("rebuild", "listed", "facts", "inventory")] == [True] * 4
     assert run["inventory"]["msg"][0]["name"] == "localhost"
     assert "the value '16Gi' cannot be read as one" in run.error("raises")
     assert "'nowhere' is undefined" in run.error("undefined")

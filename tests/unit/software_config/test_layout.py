@@ -380,6 +380,14 @@ def test_a_new_server_gets_a_private_config_from_the_attribute_of_a_deployed_ser
     assert repaired(tmp_path, init_data=BOOT).steps == []
 
 
+def test_corrected_boot_data_reaches_the_config_but_what_heat_has_set_since_stays(tmp_path):
+    for url in ("mistyped", "right"):
+        repaired(tmp_path, init_data={"request": {"metadata_url": url}})
+    assert at(tmp_path, CONFIG).read_text().endswith("[request]\nmetadata_url = right\n")
+    at(tmp_path, CONFIG).write_text("[request]\nmetadata_url = rotated\n")
+    assert repaired(tmp_path, init_data={"request": {"metadata_url": "right"}}).steps == []
+
+
 def test_an_image_gets_an_empty_config_whose_mode_os_apply_config_will_keep(tmp_path):
     repaired(tmp_path)
     assert state(tmp_path)[CONFIG] == (0o600, b"")
