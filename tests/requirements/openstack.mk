@@ -1,5 +1,5 @@
 .PHONY: services services-setup
-SERVICE_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/judges/openstack/.done $(BUILD)/judges/heat-config/.unpacked \
+SERVICE_NEEDS := $(DEMO_NEEDS) $(CHECK_NEEDS) $(BUILD)/peers/.done $(BUILD)/judges/openstack/.done $(BUILD)/judges/heat-config/.unpacked \
 	$(call programs,python-host openssh rabbitmq server)
 
 # The host roles over SSH and sudo, against systemd, Heat and nova-scheduler. It needs root and Debian's packages.
