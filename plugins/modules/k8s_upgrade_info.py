@@ -37,7 +37,7 @@ options:
       manifest: The documents of O(src) or O(resource_definition), if there are any.
       object: Live objects, by the version that each writer last used. Only their metadata is read.
       helm: The deployed revision of each Helm release. This needs the right to list Secrets and ConfigMaps.
-      metric: The API server's metric of requests to deprecated APIs. This needs the right to get C(/metrics).
+      metric: Requests to deprecated APIs, from OpenShift's APIRequestCounts or else from C(/metrics). This needs the right to read one of them.
       crd: The stored versions of CRDs, and the custom objects that are written in a deprecated version.
       template: The objects inside OpenShift's Templates.
     default: [manifest, object, helm, metric, crd, template]
@@ -102,7 +102,7 @@ findings:
       description: The object's name. For a stored version it is the CRD's name, and for the metric it is null.
       type: str
     origin:
-      description: The file and line, Helm release or Template that holds the object, or null.
+      description: The file and line, Helm release or Template that holds the object, the clients that an APIRequestCount names, or null.
       type: str
     written_by:
       description: For a live object, the field managers that use this version. V(last-applied-configuration) stands for that annotation.

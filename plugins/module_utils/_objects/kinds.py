@@ -67,6 +67,12 @@ class Traits:
     ignores_dry_run: bool = False
     # A server-side apply cannot create it.
     created_by_post: bool = False
+    # It only asks for an object of this other kind of its group, and is not stored.
+    request_for: str | None = None
+    # Its status does not say which spec it is about.
+    has_undated_status: bool = False
+    # How long its controller gets to object to a new spec. One that still agrees writes nothing.
+    seconds_to_object: float = 0
 
 
 _ANY = "*"
@@ -129,13 +135,15 @@ _TABLE = [
         *CRD,
         **_HOLDER,
         short_names=("crd", "crds"),
+        has_undated_status=True,
         alternatives=OF_WEBHOOKS,
         authority_holder=("spec", "conversion", "webhook", "clientConfig"),
     ),
     *_rows(*API_SERVICE, authority_holder=("spec",)),
     # OpenShift. A body from OpenShift 3's /oapi has no group.
     *_rows(*PROJECT, **_HOLDER, view_of=NAMESPACE),
-    *_rows(PROJECT[0], "ProjectRequest", stage=Stage.FOUNDATIONS, ignores_dry_run=True),
+    *_rows(PROJECT[0], "ProjectRequest", stage=Stage.FOUNDATIONS, ignores_dry_run=True, request_for="Project"),
+    *_rows("route.openshift.io", "Route", has_undated_status=True, seconds_to_object=3),
     *_rows("apps.openshift.io", "DeploymentConfig", has_image_triggers=True, rolls=True),
     *_rows("", "DeploymentConfig", has_image_triggers=True),
     *_rows("authorization.openshift.io", "ClusterRole", aggregates=True),

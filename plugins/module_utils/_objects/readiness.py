@@ -257,6 +257,8 @@ def _service(body: Json) -> Verdict:
 def _crd(body: Json) -> Verdict:
     if _is(body, "NamesAccepted", "False"):
         return failed(_why(condition(body, "NamesAccepted")))
+    if dig(body, "status", "acceptedNames") not in (None, dig(body, "spec", "names")):
+        return pending("its names are not accepted yet")
     return _needs("Established")(body)
 
 

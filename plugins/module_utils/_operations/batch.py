@@ -212,7 +212,9 @@ class Batch:
         for item in self._items:
             change = item.change
             if change and self._intent.strategy and change.after and change.target.resource.supports("get"):
-                item.goal = wait.until_ready(change.target, change.after, patience.condition, has_changed)
+                item.goal = wait.until_ready(
+                    change.target, change.after, patience.condition, has_changed, change.before
+                )
             elif change and not self._intent.strategy and change.before:
                 item.goal = wait.until_gone(change.target, change.before, change.is_gone)
         wait_for_items(self._cluster, self._items, patience, self._intent.continue_on_error)

@@ -28,7 +28,7 @@ def settle(cluster: Cluster, changes: Sequence[Change]) -> None:
             if change.changed and change.after:
                 cluster.discovery.expect(change.after)
         return
-    established = [until_ready(change.target, change.after) for change in written]
+    established = [until_ready(change.target, change.after, before=change.before) for change in written]
     wait_for(cluster, established, Patience(_SECONDS_TO_BE_SERVED, 0.2), fail_fast=False)
     for goal in established:
         if not goal.reached:

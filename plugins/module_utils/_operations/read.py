@@ -134,11 +134,31 @@ def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None
 def page_of(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:
     query = {**selection.query, "limit": limit, "continue": token}
     accept = _AS_METADATA.format("List") if selection.metadata_only else JSON
-    page = cluster.client.request("GET", selection.path, query=query, accept=accept).body
+    try:
+        page = cluster.client.request("GET", selection.path, query=query, accept=accept).body
+    except ApiError as error:
+        if error.status == 405 and not selection.resource.supports("list"):
+            error.message = why_unreadable(cluster, selection.resource, "list")
+        raise
+    if "items" not in page and Target.of(selection.resource, {}).traits.request_for:
+        raise Failure(why_unreadable(cluster, selection.resource, "list"))
     if "items" not in page:
         raise Unreachable(f"{cluster.client.server} did not answer with a list of objects. Check the address.")
     page["items"] = [_typed(selection.resource, item, selection.metadata_only) for item in page["items"] or []]
     return page
+
+
+def why_unreadable(cluster: Cluster, resource: Resource, verb: str) -> str:
+    request_for = Target.of(resource, {}).traits.request_for
+    # A request's list only tells whether the user may make one.
+    verbs = ["create"] if request_for else resource.verbs
+    supported = f"only {', '.join(verbs)}" if verbs else "no verbs"
+    meant = [
+        f" You probably mean kind: {one.plural}."
+        for one in cluster.discovery.version(resource.served_at).resources
+        if one != resource and one.kind == (request_for or resource.kind) and one.supports(verb)
+    ]
+    return f"The resource {resource.plural} does not support {verb}: it supports {supported}.{''.join(meant[:1])}"
 
 
 def _typed(resource: Resource, item: Json, metadata_only: bool) -> Json:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Callable, Optional
 
 from .._base import progress
-from .._base.data import Json, dig
+from .._base.data import Json, dig, same
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client.concurrency import map_concurrently
@@ -47,28 +47,45 @@ class Goal:
     latest: Json | None = None
     verdict: Verdict = _UNSEEN
     seconds: int = 0
+    # On the monotonic clock: a look before then would prove nothing.
+    due: float = 0
 
     @property
     def reached(self) -> bool:
         return self.verdict.state is State.READY
 
 
-def until_ready(target: Target, written: Json | None, condition: Wanted | None = None, mends: bool = False) -> Goal:
+def until_ready(
+    target: Target,
+    written: Json | None,
+    condition: Wanted | None = None,
+    mends: bool = False,
+    before: Json | None = None,
+) -> Goal:
     """`written` is the object as the write returned it; if that is ready, no request is needed.
 
     A progress deadline that had passed by then does not count if the write changed the spec, or if it `mends`.
+    Nor does an undated status, if the spec is not the one from `before` the write.
     """
     is_new = dig(written, "metadata", "generation") != dig(written, "status", "observedGeneration")
     earlier = readiness.missed_deadline(written) if is_new or mends else None
+    is_outdated = bool(before and target.traits.has_undated_status) and not same(
+        dig(before, "spec"), dig(written, "spec")
+    )
 
     def test(body: Json | None) -> Verdict:
         verdict = readiness.readiness(body, condition) if body else readiness.failed("it does not exist any more")
         if verdict.state is State.FAILED and earlier and readiness.missed_deadline(body) == earlier:
             return readiness.pending(f"it has made no progress since {verdict.message}")
+        if verdict.state is State.FAILED and is_outdated and body and same(body.get("status"), dig(written, "status")):
+            return readiness.pending(f"its status is still the one from before the change: {verdict.message}")
         return verdict
 
     aim = f"have {condition}" if condition else _BE_READY
-    return Goal(target, aim, test, written, test(written) if written else _UNSEEN)
+    goal = Goal(target, aim, test, written, test(written) if written else _UNSEEN)
+    if goal.reached and is_outdated and target.traits.seconds_to_object:
+        goal.verdict, goal.due = _UNSEEN, time.monotonic() + target.traits.seconds_to_object
+    return goal
 
 
 def _judge(cluster: Cluster, goal: Goal, body: Json | None) -> None:
@@ -120,6 +137,8 @@ def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_f
             observer.stop()
 
     def follow(selection: Selection) -> None:
+        due = min(max(goal.due for goal in groups[selection]), started + patience.timeout)
+        time.sleep(max(due - time.monotonic(), 0))
         try:
             _follow(cluster, observers[selection], groups[selection], started, stop_all if fail_fast else None)
         except Failure as error:

@@ -74,7 +74,7 @@ def find(cluster: Cluster, selection: read.Selection, name: str | None) -> list[
     if not name or (resource.namespaced and not selection.namespace):
         return read.list_objects(cluster, selection)
     if not resource.supports("get"):
-        raise Failure(f"A {resource.kind} cannot be read: its resource does not support get.")
+        raise Failure(read.why_unreadable(cluster, resource, "get"))
     found = read.get(cluster, resource, selection.namespace, name, selection.metadata_only)
     return [found] if found else []
 

@@ -46,7 +46,11 @@ def run(task: Task) -> Outcome:
             if error.status == 422 and seen:
                 _name_the_operation(error, patch, seen[-1])
             raise
-        item.goal = wait.until_ready(target, item.change.after, patience.condition) if patience else None
+        item.goal = (
+            wait.until_ready(target, item.change.after, patience.condition, before=item.change.before)
+            if patience
+            else None
+        )
 
     items = edits.select(task, inputs.read_manifests(task)[0])
     work = edits.Edits(task, items, act)

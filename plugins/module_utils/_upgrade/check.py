@@ -7,7 +7,7 @@ from collections.abc import Collection
 from .._discovery.catalog import VERSION, Catalog, Resource
 from .._objects.manifests import Manifest, is_crd
 from .._operations.cluster import Cluster
-from . import crds, history, live_objects, manifest_sets, releases, requests_metric
+from . import crds, history, live_objects, manifest_sets, releases, request_counts, requests_metric
 from .concerns import Concerns
 from .findings import Findings
 from .history_table import NEWEST
@@ -29,10 +29,13 @@ def manifests(given: list[Manifest], concerns: Concerns, findings: Findings) -> 
 def cluster_sources(cluster: Cluster, release: int, sources: Collection[str], findings: Findings) -> Concerns:
     """Check the sources that are on the cluster. Returns what was learnt, for the manifests."""
     current = releases.of_server(cluster.version.get("gitVersion"))
-    # First, before this check's own requests can show in it.
-    samples = requests_metric.fetch(cluster, current, findings) if requests_metric.SOURCE in sources else []
     now = cluster.discovery.everything()
     concerns = Concerns(Outlook(release, Snapshot(now, current)), cluster.policy)
+    samples = []
+    if requests_metric.SOURCE in sources:  # First, before this check's own lists can show there.
+        counts = _served(concerns, now, request_counts.GROUP, request_counts.PLURAL)
+        if not (counts and request_counts.check(cluster, counts, now, concerns, findings)):
+            samples = requests_metric.fetch(cluster, current, findings)
     for served_at, cause in sorted(now.unavailable.items()):
         findings.skip(DISCOVERY, str(served_at), f"This API is unavailable: {cause}")
     if release > NEWEST and release != current:

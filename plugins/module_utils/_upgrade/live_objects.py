@@ -29,6 +29,7 @@ _OPENSHIFT_NOT_WRITTEN = (
     "OAuthAccessToken",
     "OAuthAuthorizeToken",
     "OAuthClientAuthorization",
+    "Project",
     "ProjectRequest",
     "Role",
     "RoleBinding",

@@ -50,7 +50,7 @@ def check(samples: list[Json], now: Catalog, concerns: Concerns, findings: Findi
         resource = next((one for one in versions if one.served_at == served_at), None)
         if resource is None:  # Its CRD has dropped the version since.
             continue
-        concern = _concern(resource, releases.of_server(labels.get("removed_release")), concerns)
+        concern = concern_about(resource, releases.of_server(labels.get("removed_release")), concerns)
         concern = replace(concern, problem=f"{concern.problem} {_REQUESTED}")
         # The garbage collector watches each group's best version of every resource, and so does this check.
         if resource == min(versions, key=lambda one: now.rank(one.served_at)):
@@ -60,7 +60,7 @@ def check(samples: list[Json], now: Catalog, concerns: Concerns, findings: Findi
         findings.add(concern.advising(_FIND_THE_CLIENT), Place(SOURCE))
 
 
-def _concern(resource: Resource, removed: int | None, concerns: Concerns) -> Concern:
+def concern_about(resource: Resource, removed: int | None, concerns: Concerns) -> Concern:
     """A server tells what was planned, and the catalogs what happened. Past them, the server has the last word."""
     name, lifetime = f"{resource.api_version} {resource.kind}", history.of(resource)
     release = concerns.outlook.release or 0

@@ -170,6 +170,34 @@ def test_route_waits_for_a_router(cluster, namespace, ok, error):
     assert "duration" in ok("openshift_route", **route, wait=True)
 
 
+@pytest.mark.parametrize(("old", "new"), [("True", "False"), ("False", "True"), ("True", None)])
+def test_an_edited_route_is_not_judged_by_its_old_status(cluster, namespace, run, ok, live, old, new):
+    route = {"service": "web", "port": "http", "hostname": f"{namespace}.example.com"}
+
+    def router_says(status):
+        ingress = [
+            {"host": route["hostname"], "routerName": "a", "conditions": [{"type": "Admitted", "status": status}]}
+        ]
+        cluster.request("PATCH", path_of(namespace, "route", "routes", "web/status"), {"status": {"ingress": ingress}})
+
+    ok("openshift_route", **route)
+    router_says(old)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run, "openshift_route", **route, path="/new", wait=True)
+        eventually(lambda: live("route", "web")["spec"].get("path"), "the edit")
+        if new:  # A router whose answer stays the same writes nothing.
+            router_says(new)
+    assert running.result()["failed"] == (new == "False"), running.result()
+
+
+def test_an_edited_crd_is_not_judged_by_its_old_status(namespace, ok, run):
+    group = f"{namespace}.example.com"
+    ok("k8s", definition=[crd(group, "First", shortNames=["taken"]), crd(group, "Second", shortNames=["free"])])
+    for name in ("taken", "mended"):
+        result = run("k8s", definition=crd(group, "Second", shortNames=[name]), wait=True)
+        assert result["failed"] == bool(result["warnings"]) == (name == "taken"), result
+
+
 def fire_trigger(cluster, namespace, name):
     path = path_of(namespace, "apps", "deploymentconfigs", name)
     patch = [

@@ -111,3 +111,35 @@ def test_past_the_catalogs_a_beta_api_is_unchecked_and_the_metric_decides():
     soon, later = (check(documents, release, sources=["metric"]) for release in ("1.37", "1.38"))
     assert [one["what"] for one in soon["unchecked"]] == ["scheduling.k8s.io/v2beta1"] and not soon["all_clear"]
     assert (brief(soon), brief(later)) == ([("warning", "metric", None, None)], [("error", "metric", None, None)])
+
+
+def test_a_project_shows_the_writers_of_its_namespace():
+    project = {"metadata": {"name": "shop", "managedFields": [{"manager": "kubectl-create", "apiVersion": "v1"}]}}
+    documents = server_with("v1.34.1", "project.openshift.io/v1", "projects", "Project", project)
+    assert brief(check(documents, "1.34", sources=["object"])) == []
+
+
+def request_count(name, removed, *users):
+    clients = [{"username": user, "userAgent": "tool/1", "requestCount": 2} for user in users]
+    hour = {"requestCount": 2 * len(users), "byNode": [{"nodeName": "a", "byUser": clients}]}
+    status = {"removedInRelease": removed, "requestCount": 2 * len(users), "last24h": [{}, hour], "currentHour": hour}
+    return {"metadata": {"name": name}, "status": status}
+
+
+@pytest.mark.parametrize(
+    ("users", "origins"),
+    [
+        (["ann", "system:kube-controller-manager"], ["requested by ann with tool/1"]),
+        (["system:serviceaccount:kube-system:generic-garbage-collector"], []),
+        ([], []),
+    ],
+)
+def test_openshifts_request_counts_name_the_client(users, origins):
+    counts = [request_count("cronjobs.v1beta1.batch", "1.25", *users), request_count("pods.v1", None, "bob")]
+    documents = server_with("v1.24.3", "apiserver.openshift.io/v1", "apirequestcounts", "APIRequestCount", *counts)
+    documents["/api/v1"] = {"resources": [{"name": "pods", "kind": "Pod"}]}
+    documents["/apis"]["groups"].append({"name": "batch", "versions": [{"version": "v1beta1"}]})
+    documents["/apis/batch/v1beta1"] = {"resources": [{"name": "cronjobs", "kind": "CronJob"}]}
+    result = check(documents, "1.25", sources=["metric"])
+    assert [one["origin"] for one in result["findings"]] == origins and result["error_count"] == len(origins)
+    assert result["unchecked"] == [] and "/metrics" not in result["paths"]

@@ -188,14 +188,14 @@ class _Executor:
         mends = any(change.changed for change in self.done.values())  # A ConfigMap can be what mends a Deployment.
         changes = {step.place: self._change(step) for step in phase.steps}
 
-        def goal_of(target: Target, written: Json) -> wait.Goal:
+        def goal_of(target: Target, written: Json, before: Json | None) -> wait.Goal:
             condition = self._settings.condition_for(target)
             if jobs.deletes_itself(target) and not condition:
                 return fleeting_jobs.until_finished(cluster, target, written)
-            return wait.until_ready(target, written, condition, mends)
+            return wait.until_ready(target, written, condition, mends, before)
 
         goals = {
-            place: goal_of(one.target, one.after)
+            place: goal_of(one.target, one.after, one.before)
             for place, one in changes.items()
             if one.after and not (one.verdict or one.error)
         }
