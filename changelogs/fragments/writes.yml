@@ -9,6 +9,18 @@ breaking_changes:
     manager's value, as ``data`` does; set ``force_conflicts`` to take it. Keys that you removed before this release are still there, so delete them once.
   - A key that stands twice at the top of a manifest is an error. Put ``---`` between the two objects, or remove the repeated key.
   - k8s - a ``src`` that is blank, as a failed download leaves it, is an error. If it is meant to be empty, put a comment in it.
+  - k8s_info - a wait fails if no matching object or kind appears in time. To only look whether one exists, leave ``wait`` out.
+  - k8s, k8s_info - selectors count beside a ``name``, so an object that does not match is neither deleted nor returned. To go by name alone, leave them out.
+  - k8s - ``state=absent`` with no name, selector or ``delete_all`` fails. If the name may be empty, give the task a ``when``.
+  - k8s_bundle - Argo CD's sync waves and hooks, and Helm's install and upgrade hooks, now order the run, and each wave is waited for even with ``wait=false``.
+    Argo CD's ``Skip``, ``SyncFail`` and delete hooks are not created. To write an object with the rest, give it the annotation ``kindred.cluster/wave`` with ``0``.
+  - k8s_bundle - a Job that failed, or a finished one whose spec changed, runs again without ``recreate``. To stop that, mark it ``kindred.cluster/keep``.
+  - k8s_bundle - a Job that deletes itself before its result can be read fails the task. Let the user watch Jobs.
+  - k8s_bundle - a run takes back fields of its manifests that this collection's other modules have changed. To let a task own such a field, list it in ``ignore_fields``.
+  - k8s_bundle - a created object is one line of the diff; set ``diff_created`` to see it whole. In every module's diff, a text of several lines is a list of lines.
+minor_changes:
+  - k8s_bundle - waves, ``atomic``, ``restart_on_change``, ``wait_for``, and ``drift`` in the result.
+  - k8s, k8s_bundle - check mode predicts for a user who may only read, and assumes that an earlier task installs a missing CRD.
 bugfixes:
   - k8s_bundle - a ``src`` file with only white space or a byte order mark stops the prune, as one with no bytes does.
   - k8s_bundle - objects that have the bundle's label from a restore are listed as ``kept``, with the reason.

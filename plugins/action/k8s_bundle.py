@@ -43,12 +43,12 @@ class ActionModule(ClusterAction):
         # A removal needs only the record, and the files may be gone by then.
         ignored = [name for name in _INPUT_NAMES if arguments.get("state") == "absent" or arguments.get(name) is None]
         arguments = without(arguments, *ignored)
-        # Beside another input it stays, and the argument spec words the refusal.
-        if [name for name in _INPUT_NAMES if name in arguments] == ["kustomize"]:
+        # Beside a definition or a template it stays, and the argument spec words the refusal.
+        if [name for name in _INPUT_NAMES if name in arguments and name != "src"] == ["kustomize"]:
             built = self._build(arguments["kustomize"], environment)
             arguments = {**without(arguments, "kustomize"), "resource_definition": built}
-        if self.is_local and isinstance(arguments.get("src"), list):
-            arguments["src"] = list(map(self._locate, arguments["src"]))
+        if self.is_local and (src := arguments.get("src")):
+            arguments["src"] = list(map(self._locate, src if isinstance(src, list) else [src]))
         return super().prepare(arguments, environment)
 
     def _locate(self, source: object) -> object:

@@ -160,6 +160,7 @@ options:
     description:
       - A Jinja template of manifests on the controller, found as M(ansible.builtin.template) finds its own.
       - Give a path, a mapping with C(path), or a list of those.
+      - Of a folder, the C(.j2), C(.yaml), C(.yml) and C(.json) files are rendered in name order, except those whose names start with C(_).
       - A mapping may also set C(newline_sequence), C(trim_blocks), C(lstrip_blocks), and the C(block_), C(variable_) and C(comment_)
         C(start_string) and C(end_string).
     type: raw

@@ -18,7 +18,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster.kind
 options:
   resource_name:
-    description: The name of the object to read. With it the selectors are ignored.
+    description: The name of the object to read.
     type: str
   namespace:
     description: The namespace to read. Left out, all namespaces are read.

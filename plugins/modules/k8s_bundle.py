@@ -49,7 +49,7 @@ options:
     description:
       - A kustomization, as a folder on the controller or a git URL. It is built there by C(kustomize) or C(kubectl), from the C(PATH).
       - A relative path is looked for in the role's C(files) and beside the playbook.
-      - Give exactly one of O(resource_definition), O(src), O(template) and O(kustomize). Input that holds no object is an error.
+      - Give O(src), or one of O(resource_definition), O(template) and O(kustomize), or both. Input that holds no object is an error.
     type: str
   state:
     description:

@@ -12,8 +12,8 @@ description:
   - Returns one object or a selection, reading a large list page by page.
   - A kind that the cluster does not serve gives RV(api_found=false) and a warning. A kind that is ambiguous, or whose API is
     unavailable, fails the task.
-  - With O(wait), it waits until at least one object matches and all that match are ready. If none ever does, the result is empty, with a warning.
-    It also waits for a kind whose CRD is still to come.
+  - With O(wait), it waits until at least one object matches and all that match are ready. It also waits for a kind whose CRD is still
+    to come, and fails if nothing appears in time. Check mode assumes that an earlier task creates what is missing.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
@@ -27,7 +27,7 @@ options:
     type: str
     required: true
   name:
-    description: The name of the object to read. With it the selectors are ignored.
+    description: The name of the object to read.
     type: str
   namespace:
     description: The namespace to read. Left out, all namespaces are read.

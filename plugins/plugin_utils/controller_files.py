@@ -22,6 +22,7 @@ from .in_process import plain
 
 _DEFINITION_NAMES = ("resource_definition", "definition", "inline")
 _CERTIFICATE_OPTIONS = ("ca_cert", "ssl_ca_cert", "client_cert", "cert_file", "client_key", "key_file")
+_TEMPLATE_ENDINGS = (".j2", ".yaml", ".yml", ".json")
 _NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
 _TEMPLATE_SETTINGS: Json = {
     "newline_sequence": "\n",
@@ -68,12 +69,13 @@ class ControllerFiles:
         templates = arguments.get("template")
         if templates is None:
             return without(arguments, "template")
-        if _has_definition(arguments) or arguments.get("src") is not None:
+        if _has_definition(arguments):
             return arguments  # The argument spec words the refusal.
-        rendered = [self._render(one) for one in (templates if isinstance(templates, list) else [templates])]
-        return {**without(arguments, "template", "src", *_DEFINITION_NAMES), "resource_definition": rendered}
+        listed = templates if isinstance(templates, list) else [templates]
+        rendered = [text for one in listed for text in self._render_all(one)]
+        return {**without(arguments, "template", *_DEFINITION_NAMES), "resource_definition": rendered}
 
-    def _render(self, template: Any) -> Json:
+    def _render_all(self, template: Any) -> list[Json]:
         settings = dict(template) if isinstance(template, dict) else {"path": template}
         name = settings.pop("path", None)
         if not name or not isinstance(name, str):
@@ -83,10 +85,21 @@ class ControllerFiles:
                 f"template has no setting {', '.join(unknown)}. It takes path, {', '.join(_TEMPLATE_SETTINGS)}."
             )
         path = self.find("templates", name)
-        if not path or os.path.isdir(path):
+        if not path:
             raise Failure(
                 f"Could not find or access the template {name}. Looked in: {', '.join(self._playbook.search_path)}."
             )
+        if not os.path.isdir(path):
+            return [self._render(name, path, settings)]
+        # As in a chart, a name that starts with an underscore is a part for others to include.
+        files = [one for one in sorted(os.listdir(path)) if one.endswith(_TEMPLATE_ENDINGS) and one[0] not in "_."]
+        if not files:
+            raise Failure(
+                f"The template folder {path} holds no {', '.join(_TEMPLATE_ENDINGS)} file. Folders below it are not read."
+            )
+        return [self._render(os.path.join(name, one), os.path.join(path, one), settings) for one in files]
+
+    def _render(self, name: str, path: str, settings: Json) -> Json:
         overrides = {key: value for key, value in {**_TEMPLATE_SETTINGS, **settings}.items() if value is not None}
         overrides["newline_sequence"] = _NEWLINES.get(
             overrides.get("newline_sequence", ""), overrides.get("newline_sequence")

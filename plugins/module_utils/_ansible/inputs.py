@@ -30,9 +30,13 @@ def has_documents(task: Task) -> bool:
     return task.options.get("resource_definition") is not None or bool(task.options.get("src"))
 
 
-def read_documents(task: Task) -> list[Document]:
+def read_definition(task: Task) -> list[Document]:
     if task.options.get("template") is not None:
         raise Failure("template is rendered by this module's action plugin, which did not run.")
+    return from_definition(task.options.get("resource_definition"))
+
+
+def read_documents(task: Task) -> list[Document]:
     if task.options.get("src"):
         sources = read_sources(task)
         if all(content is None for _name, content in sources):
@@ -41,7 +45,7 @@ def read_documents(task: Task) -> list[Document]:
         if not found:
             task.warn("src holds no documents.")
         return found
-    return from_definition(task.options.get("resource_definition"))
+    return read_definition(task)
 
 
 def read_manifests(task: Task) -> list[Manifest]:

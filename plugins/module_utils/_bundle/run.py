@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from .observe.looks import observe, observe_again, observe_changes
 from .plan import Phase, Plan, Step
 from .record import Record
 from .settings import Settings
-from .snapshot import Question, Snapshot, Standing, place_of
+from .snapshot import Question, Recorded, Snapshot, Standing, place_of
 
 _MOST_PLANS = 100
 
@@ -65,7 +66,7 @@ class _Run:
                 snapshot = self._follow_up(snapshot, Question.KINDS)
             except Failure as failure:
                 if settings.atomic and not settings.is_removal and self.changes.changed:
-                    failure.message += f"\n{self._undo()}"
+                    failure.message += f"\n{self._undo(snapshot.record)}"
                 raise
             # By now the release stands, so a failed prune takes nothing back.
             self._follow_up(snapshot, Question.CONTENTS if settings.is_removal else Question.LEFTOVERS)
@@ -84,10 +85,10 @@ class _Run:
             self._execute(self.plan.schedule.phases)
         return snapshot
 
-    def _undo(self) -> str:
+    def _undo(self, recorded: Recorded) -> str:
         """Returns what was put back, for the message."""
         try:
-            plan = decide_undo(observe_changes(self._cluster, self.changes), self._settings)
+            plan = decide_undo(observe_changes(self._cluster, self.changes), recorded, self._settings)
         except Failure as failure:
             return f"Nothing was put back: {failure.message}"
         undone = execute(self._cluster, self._settings, plan.schedule.phases, ChangeSet(), self.record.confirm)
@@ -100,6 +101,14 @@ class _Run:
                 for one in self.changes
             )
         )
+        # A write whose reply was lost may still land, so its kind must stay on the record.
+        if not (
+            undone.failure
+            or any(one.error and one.error.may_have_changed for one in self.changes)
+            or any(one.error for one in undone)
+        ):
+            with contextlib.suppress(Failure):
+                self.record.close(plan.final_scope)
         return report.undoing(plan, undone)
 
     def _take_turn(self, problems: Sequence[str]) -> Snapshot:

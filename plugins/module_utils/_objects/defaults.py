@@ -82,7 +82,7 @@ def as_built_in(live: Any, predicted: Any, field: str = "") -> Any:
         for key, value in predicted.items()
         if key in live or not _is_omitted(key, value)
     }
-    return {**{key: value for key, value in live.items() if _is_default(key, value)}, **stored}
+    return {**{key: value for key, value in live.items() if _is_default(key, value, field)}, **stored}
 
 
 def _counterpart(live: list[Any], item: Any, index: int) -> Any:
@@ -96,9 +96,10 @@ def _is_omitted(key: str, value: Any) -> bool:
     return not value and not key.endswith(("Selector", "emptyDir"))
 
 
-def _is_default(key: str, value: Any) -> bool:
+def _is_default(key: str, value: Any, parent: str = "") -> bool:
     if isinstance(value, dict):
-        is_plain = key not in _FREE_FORM and not key.endswith(("Selector", "emptyDir"))
+        # An empty selector means "all", and only a webhook gets one unasked.
+        is_plain = key not in _FREE_FORM and (parent == "webhooks" or not key.endswith(("Selector", "emptyDir")))
         return is_plain and all(_is_default(*pair) for pair in value.items())
     return key in _ASSIGNED or any(same(value, one) for one in _VALUES.get(key, ()))
 

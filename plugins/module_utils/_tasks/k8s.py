@@ -109,7 +109,7 @@ def _intent(task: Task) -> Intent:
     if given["subresource"]:
         if strategy is None or given["state"] == "created":
             raise Failure(f"subresource goes with state: present or patched, and not with {given['state']}.")
-        if given["subresource"] == "token" and given["wait"]:
+        if given["subresource"] == "token" and (given["wait"] or given["wait_condition"] or given["wait_fields"]):
             raise Failure("A token is there at once, so there is nothing to wait for. Leave wait out.")
         strategy = subresources.strategy_for(given["subresource"], strategy)
     return Intent(
@@ -143,12 +143,10 @@ def _to_write(task: Task, manifest: Manifest, requirements: list[selectors.Requi
 
 def _to_delete(task: Task, manifest: Manifest, deletes_all: bool) -> list[Item]:
     labels = task.options["label_selectors"] or []
-    if manifest.name:
-        if labels:
-            task.warn("label_selectors are ignored when an object is deleted by its name.")
+    if manifest.name and not labels:
         return [Item(manifest)]
     # A blank selector selects all, and is more likely an empty variable than a wish.
-    selectors.parse(labels)
+    requirements = selectors.parse(labels)
     cluster = task.cluster
     try:
         resource = cluster.resolve(manifest.kind, manifest.api_version, DELETE)
@@ -156,10 +154,12 @@ def _to_delete(task: Task, manifest: Manifest, deletes_all: bool) -> list[Item]:
         if not miss.truly_gone:
             raise
         return []
+    if manifest.name:
+        live = read.get_live(cluster, cluster.target(manifest, DELETE))
+        is_meant = live is None or selectors.matches(requirements, live["metadata"].get("labels"))
+        return [Item(manifest, note=None if is_meant else f"{manifest.label} does not match label_selectors.")]
     if not labels and not deletes_all:
-        note = f"Nothing is deleted: {manifest.label} has no name. Give name, label_selectors or delete_all."
-        task.warn(note)
-        return [Item(manifest, note=note)]
+        raise Failure(f"Nothing is deleted: {manifest.label} has no name. Give name, label_selectors or delete_all.")
     selection = read.Selection(resource, cluster.namespace_for(resource, manifest.namespace), labels)
     # By plural, which is certain to resolve to this very resource again.
     identity = {"apiVersion": resource.api_version, "kind": resource.plural}

@@ -123,7 +123,7 @@ def _read(task: Task) -> tuple[list[Manifest], list[str], bool]:
     """The manifests, what is wrong with each document that is none, and whether no file is empty."""
     if task.options["kustomize"] is not None:
         raise Failure("kustomize is built by this module's action plugin, which did not run.")
-    sources = inputs.read_sources(task) if task.options["src"] else [("", inputs.read_documents(task))]
+    sources = [*(inputs.read_sources(task) if task.options["src"] else []), ("", inputs.read_definition(task))]
     wanted: list[Manifest] = []
     problems = []
     for document in (document for _name, found in sources for document in found or []):
@@ -151,4 +151,4 @@ def _placed(manifest: Manifest, namespace: str) -> Manifest:
     return Manifest(with_metadata(manifest.body, namespace=manifest.namespace or namespace), manifest.origin)
 
 
-MODULE = Module("k8s_bundle", OPTIONS, run, {"mutually_exclusive": [INPUTS]})
+MODULE = Module("k8s_bundle", OPTIONS, run, {"mutually_exclusive": [[name for name in INPUTS if name != "src"]]})

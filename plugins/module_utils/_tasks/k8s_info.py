@@ -35,13 +35,17 @@ def run(task: Task) -> Outcome:
     started, verbs = time.monotonic(), ("get",) if name else ("list",)
     try:
         resource = crds.resolve_once_served(
-            cluster, given["kind"], given["api_version"], verbs, patience.timeout if patience else 0
+            cluster,
+            given["kind"],
+            given["api_version"],
+            verbs,
+            patience.timeout if patience and not task.check_mode else 0,
         )
     except NoSuchKind as miss:
+        if patience and not task.check_mode:
+            raise miss.within(f"Timed out waiting on resource after {patience.timeout} s") from None
         task.warn(miss.message)
         return Outcome(values={"api_found": False, "resources": [], "msg": miss.message})
-    if name and (given["label_selectors"] or given["field_selectors"]):
-        task.warn("label_selectors and field_selectors are ignored when name is given.")
     selection = select(resource, given["namespace"], name, given["label_selectors"], given["field_selectors"])
     try:
         if patience:  # Readiness is not in the metadata, so a wait reads the whole objects.
@@ -65,13 +69,19 @@ def select(
     namespace = namespace if resource.namespaced and namespace else None
     if name:
         resource.path(namespace, name)  # Refuses a name that no object can have.
-        return read.Selection.named(resource, namespace, name)
+        fields = [*read.Selection.named(resource, namespace, name).fields, *fields]
     return read.Selection(resource, namespace, labels, fields)
+
+
+def _is_one_object(selection: read.Selection) -> bool:
+    """For a selection by name: whether a get can stand in for the list."""
+    is_placed = bool(selection.namespace) or not selection.resource.namespaced
+    return is_placed and not selection.labels and len(selection.fields) == 1
 
 
 def find(cluster: Cluster, selection: read.Selection, name: str | None) -> list[Json]:
     resource = selection.resource
-    if not name or (resource.namespaced and not selection.namespace):
+    if not name or not _is_one_object(selection):
         return read.list_objects(cluster, selection)
     if not resource.supports("get"):
         raise Failure(read.why_unreadable(cluster, resource, "get"))
@@ -80,10 +90,16 @@ def find(cluster: Cluster, selection: read.Selection, name: str | None) -> list[
 
 
 def _wait(task: Task, selection: read.Selection, name: str | None, patience: wait.Patience) -> list[Json]:
-    goals = wait.wait_for_selection(task.cluster, selection, patience, name)
     kind = selection.resource.kind
+    if task.check_mode and not find(task.cluster, selection, name):
+        task.cluster.assume(f"A matching {kind}")
+        return []
+    goals = wait.wait_for_selection(task.cluster, selection, patience, name if _is_one_object(selection) else None)
     if not goals:
-        task.warn(f"No matching {kind} appeared within {task.options['wait_timeout']} s, so resources is empty.")
+        raise Failure(
+            f"Timed out waiting on resource: no matching {kind} appeared within {task.options['wait_timeout']} s.",
+            resources=[],
+        )
     if missed := wait.missed(goals):
         heading = f"Failed to gather information about {kind}(s) even after waiting for {missed[0].seconds} seconds"
         raise Failure(f"{heading}.\n{wait.report_missed(task.cluster, goals)}")

@@ -91,11 +91,17 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
     (tmp_path / "blank.j2").write_text("{# nothing #}")
     for name in ("one", "two"):
         (tmp_path / f"files/{name}.yaml").write_text(yaml.safe_dump(config_map(name)))
+    (tmp_path / "templates/app").mkdir(parents=True)
+    (tmp_path / "templates/app/_name.j2").write_text("{% macro name() %}from-folder{% endmacro %}no manifest")
+    (tmp_path / "templates/app/off.yml.j2").write_text("{% if false %}off{% endif %}")
+    page = yaml.safe_dump(config_map("{{ name() }}"), default_style='"')
+    (tmp_path / "templates/app/map.yml.j2").write_text("{% from '_name.j2' import name %}" + page)
     (tmp_path / "password").write_text("open")
     vault = VaultLib([("default", VaultSecret(b"open"))])
     (tmp_path / "files/two.yaml").write_bytes(vault.encrypt((tmp_path / "files/two.yaml").read_bytes()))
     steps = {
         "listed": {"name": "listed", "src": ["one.yaml", "two.yaml"]},
+        "mixed": {"name": "listed", "src": "two.yaml", "template": "app"},
         "built": {"kustomize": "overlay"},
         "rendered": {"template": "one.j2"},
         "blank": {"template": "blank.j2"},
@@ -107,6 +113,11 @@ def test_each_input_through_each_adapter(cluster, namespace, play, tmp_path, ada
     run = play(tasks, f"--vault-password-file={tmp_path / 'password'}", adapter=adapter)
 
     assert actions(run.ok("listed")) == {"ConfigMap/one": "created", "ConfigMap/two": "created"}
+    assert actions(run.ok("mixed")) == {
+        "ConfigMap/two": "unchanged",
+        "ConfigMap/from-folder": "created",
+        "ConfigMap/one": "deleted",
+    }
     assert actions(run.ok("built")) == {"ConfigMap/my-built": "created"}
     assert run["built"]["objects"][0]["namespace"] == namespace
     assert actions(run.ok("rendered")) == {"ConfigMap/rendered": "created", "ConfigMap/my-built": "deleted"}
@@ -168,13 +179,13 @@ def test_the_examples_run(play, tmp_path):
         (tmp_path / path).write_text(yaml.safe_dump_all(objects))
     (tmp_path / "monitoring.yml").write_text(yaml.safe_dump(config_map("alerts")))
     write_kustomization(tmp_path / "overlays/production", [*objects, config_map("more")])
-    tasks = examples("k8s_bundle") + documented("docs/bundles.md")
+    tasks = examples("k8s_bundle") + documented("docs/releases.md", "docs/bundles.md")
 
     run = play(adapted(tasks, {'"namespace": "shop"': f'"namespace": "{name}"'}))
 
     assert run.returncode == 0, run.output
     changes = [one["result"]["changed"] for one in run.records]
-    assert (changes[:5], changes[5:]) == ([True, True, False, True, True], [True, False, False, True, False])
+    assert (changes[:5], changes[5:]) == ([True, True, False, True, True], [True, False, False, False, False, True])
 
 
 @pytest.mark.once

@@ -54,7 +54,7 @@ def test_a_failed_migration_stops_the_new_image_and_runs_again(bundle, proxy, wa
 def test_hooks_as_their_own_tools_spell_them(bundle, proxy):
     nameless = {**job("x", "completes"), "metadata": {"generateName": "migrate-"}}
     definition = [
-        marked(config_map("last"), **{"helm.sh/hook": "post-upgrade"}),
+        marked(config_map(None, generateName="last-"), **{"helm.sh/hook": "post-upgrade"}),
         marked(config_map("later"), **{"kindred.cluster/wave": 2}),
         config_map("plain"),
         marked(nameless, **{"argocd.argoproj.io/hook": "PreSync"}),
@@ -149,11 +149,11 @@ def test_atomic_gets_a_stateful_set_past_its_broken_pod(bundle):
 
 def test_atomic_after_a_refused_write_and_not_after_a_failed_prune(bundle, proxy):
     bundle.ok([config_map("a"), config_map("old")])
-    definition = [config_map("a", {"key": "new"}), config_map("b")]
+    definition = [config_map("a", {"key": "new"}), secret("b")]
 
     proxy.rule = first(1, lambda seen: seen.is_write and seen.path.endswith("/b"), answer(403))
     assert "injected 403" in bundle.fails(definition, atomic=True, concurrency=1)["msg"].splitlines()[0]
-    assert bundle.get("a")["data"] == {"key": "value"}
+    assert not bundle.ok([config_map("a"), config_map("old")], check=True)["changed"]
     proxy.rule = first(1, lambda seen: seen.method == "DELETE", answer(403))
     assert list(actions(bundle.fails(definition, atomic=True)).values()) == ["updated", "created", "failed"]
 

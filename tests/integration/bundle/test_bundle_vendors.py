@@ -12,7 +12,7 @@ import yaml
 
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import Driver, actions, marked, removed, writes
-from tests.support.cluster.fault_proxy import first, pass_on
+from tests.support.cluster.fault_proxy import answer, first, pass_on
 from tests.support.cluster.manifests import config_map, crd, install_crds, job, manifest, workload
 from tests.support.harness import programs
 
@@ -193,6 +193,8 @@ def test_the_outcome_of_a_job_that_is_gone_before_the_wait_is_still_read(bundle,
         assert "BackoffLimitExceeded" in run("fails")["msg"] and len(writes(proxy)) == 1
     done = run("completes")
     assert (done["failed"], done["warnings"]) == (False, [])
+    proxy.rule = lambda seen: answer(403) if seen.is_watch else too_late if "fieldSelector" in seen.query else None
+    assert "before its result could be read" in bundle.fails(fleeting("fails"))["msg"]
 
 
 def test_a_finished_job_that_has_yet_to_delete_itself_makes_way(bundle):

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from tests.support.cluster.manifests import config_map, manifest, pod, secret, workload
+from tests.support.cluster.manifests import config_map, manifest, pod, workload
 from tests.support.harness.playbook import task
 
 pytestmark = pytest.mark.once
@@ -72,7 +72,7 @@ STEPS = [
         {
             "definition": [
                 config_map("e", {"z": "é<", "a": "1"}),
-                secret("s", a="x") | {"data": {"b": "eA=="}, "type": "Opaque"},
+                manifest("v1", "Secret", "s", data={"b": "eA=="}, type="Opaque"),
             ],
             "append_hash": True,
         },

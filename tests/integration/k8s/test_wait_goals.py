@@ -144,10 +144,12 @@ def test_waiting_for_a_job_to_fail(ok, run):
     )
 
 
-def test_a_kind_whose_crd_comes_later(cluster, namespace, ok, meanwhile):
+def test_a_kind_whose_crd_comes_later(cluster, namespace, ok, error, meanwhile):
     group = f"{namespace}.example.com"
     options = {"kind": "Late", "api_version": f"{group}/v1", "name": "a", "wait": True}
-    never = ok("k8s_info", **options, wait_timeout=1)
+    assert "Timed out" in error("k8s_info", **options, wait_timeout=1)
+    assert ok("k8s_info", kind="Pod", name="later", wait=True, check_mode=True)["resources"] == []
+    never = ok("k8s_info", **options, check_mode=True)
     assert (never["api_found"], never["resources"], len(never["warnings"])) == (False, [], 1)
 
     def install():

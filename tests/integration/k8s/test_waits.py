@@ -83,8 +83,7 @@ def test_a_timeout_says_what_is_missing(cluster, namespace, play):
     assert "has not completed" in done.ok("job")["error"]["msg"]
     assert "example.com/hold" in done.error("finalizer")
     assert not done.ok("again")["changed"]
-    assert done.ok("never")["resources"] == []
-    assert "No matching Pod appeared" in done["never"]["warnings"][0]
+    assert "no matching Pod appeared" in done.error("never") and done["never"]["resources"] == []
 
 
 RULES = {

@@ -149,13 +149,23 @@ def test_options_that_would_be_ignored_in_silence(cluster, namespace, play):
         "patched": "will not be created",
         "server_side": "server_side_apply is ignored",
         "other_namespace": "namespace: default is ignored",
-        "no_name": "Nothing is deleted",
         "unknown_field": 'unknown field "dta"',
         "later_namespace": "Namespace not-yet does not exist",
     }
     for name, words in expected.items():
         assert words in "".join(done.ok(name)["warnings"]), name
+    assert "Nothing is deleted" in done.error("no_name")
     assert names(cluster, namespace) == ["a", "b"]
+
+
+@pytest.mark.once
+def test_selectors_count_beside_a_name(ok):
+    ok("k8s", definition=config_map("a", labels={"tier": "db"}))
+
+    for tier, matches in (("web", False), ("db", True)):
+        options = {"kind": "ConfigMap", "name": "a", "label_selectors": [f"tier={tier}"]}
+        assert bool(ok("k8s_info", **options)["resources"]) == matches
+        assert ok("k8s", state="absent", **options)["changed"] == matches
 
 
 def test_deleting_many_stays_in_one_namespace(cluster, namespace, play):

@@ -1,4 +1,4 @@
-"""The getting-started page, followed to the letter outside the checkout."""
+"""The getting-started page, followed to the letter outside the checkout, on the real node."""
 
 from __future__ import annotations
 
@@ -12,15 +12,20 @@ from tests.support.cluster.manifests import config_map
 from tests.support.harness.collection_checks import copy_collection
 from tests.support.harness.playbook import MODULE, environment, task
 from tests.support.harness.programs import ROOT
+from tests.support.node.fixtures import cluster, namespace, real_node
+from tests.support.node.kubeadm import BUSYBOX
 
-BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/getting-started.md").read_text(), re.DOTALL)
+__all__ = ["cluster", "namespace", "real_node"]
+# The node can pull no image.
+PAGE = (ROOT / "docs/getting-started.md").read_text().replace("busybox:1.36", BUSYBOX)
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL)
 pytestmark = pytest.mark.once
 
 
-def shell(command, folder, env):
+def shell(command, folder, env, fails=False):
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     done = subprocess.run(["sh", "-ec", command], cwd=folder, env=env, text=True, check=False, **options)
-    assert done.returncode == 0, f"{command}\n{done.stdout}"
+    assert bool(done.returncode) == fails, f"{command}\n{done.stdout}"
     return done.stdout
 
 
@@ -29,12 +34,12 @@ def follow(blocks, folder, env):
     for language, text in blocks:
         if language == "yaml":
             path = folder / text.splitlines()[0].removeprefix("# ")
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
             continue
         for line in text.splitlines():
             command, _mark, promised = line.partition(" # ")
-            output = shell(command, folder, env)
+            output = shell(command, folder, env, fails="failed=1" in promised)
             assert all(part in output for part in promised.split("; ")), f"{line}\n{output}"
 
 
@@ -56,7 +61,14 @@ def test_getting_started(cluster, play, tmp_path, source):
         install = from_package
     follow([install], home, env)
     shutil.rmtree(checkout)
-    follow(steps, home, env)
+    # Both ways install the same files, so one of them goes only as far as the first object, and then removes it.
+    follow(
+        steps
+        if source == "package"
+        else [*steps[:3], *steps[-2:-1], ("sh", "ansible-playbook remove.yml # changed=1")],
+        home,
+        env,
+    )
 
     namespaces = [one["metadata"]["name"] for one in cluster.get("/api/v1/namespaces")["items"]]
     assert "kindred-tutorial" not in namespaces

@@ -250,4 +250,4 @@ def test_the_way_back(before, now, fate):
     subject = target(before or now or A)
     touched = Change(subject, Action.UPDATED if before else Action.CREATED, before, now), Member(subject, live=now)
 
-    assert list(fates(decide_undo([touched], Settings(BUNDLE, **ALL))).values()) == [fate]
+    assert list(fates(decide_undo([touched], Recorded(), Settings(BUNDLE, **ALL))).values()) == [fate]

@@ -75,8 +75,10 @@ def _argo_hooks(body: Json) -> list[str]:
 
 
 def name_of_hook(body: Json) -> str | None:
-    """Argo CD's hooks are commonly named by generateName, so that each sync makes a new one."""
-    prefix = dig(body, "metadata", "generateName") if _argo_hooks(body) else None
+    """Hooks are commonly named by generateName, so that each run of their own tool makes a new one."""
+    prefix = (
+        dig(body, "metadata", "generateName") if _argo_hooks(body) or _words(body, "annotations", _HELM_HOOK) else None
+    )
     return prefix.rstrip("-.") if isinstance(prefix, str) else None
 
 

@@ -11,12 +11,12 @@ from ..._objects.kinds import Stage
 from ..._operations.changes import Action, Change
 from ..plan import AwaitReady, FreeClaims, HoldClaims, Phase, Plan, Restore, Schedule, Step
 from ..settings import Settings
-from ..snapshot import Member
+from ..snapshot import Member, Recorded
 from . import jobs, markers, order, sparing
 from .markers import Occasion
 
 
-def decide_undo(touched: Sequence[tuple[Change, Member]], settings: Settings) -> Plan:
+def decide_undo(touched: Sequence[tuple[Change, Member]], recorded: Recorded, settings: Settings) -> Plan:
     """Each change comes with its object as it is now."""
     careful = replace(settings, allow_destroy=(), is_removal=True)
     steps = sparing.with_rescues([_step(change, member, careful) for change, member in touched], careful)
@@ -37,7 +37,9 @@ def decide_undo(touched: Sequence[tuple[Change, Member]], settings: Settings) ->
         for one in steps
         if one.action is Action.REVERTED and readiness.readiness(one.after or {}) == readiness.READY
     ]
-    return Plan(tuple(steps), Schedule((*phases, AwaitReady(tuple(were_ready)))))
+    staying = [step.place for step in steps if step.action is Action.KEPT]
+    final_scope = recorded.scope | settings.bundle.scope_of(staying)
+    return Plan(tuple(steps), Schedule((*phases, AwaitReady(tuple(were_ready)))), final_scope=final_scope)
 
 
 def _step(change: Change, member: Member, settings: Settings) -> Step:

@@ -22,8 +22,9 @@ def until_finished(cluster: Cluster, target: Target, written: Json) -> wait.Goal
         if body is None and outcome(seen).state is State.PENDING:
             body = _last_state(cluster, target, seen)
             if body is None:
-                cluster.warn(f"{target.label} deleted itself before its result could be read. It counts as run.")
-                return readiness.READY
+                return readiness.failed(
+                    "it deleted itself before its result could be read. Let the user watch Jobs, or raise ttlSecondsAfterFinished"
+                )
             if outcome(body).state is State.PENDING:
                 return readiness.failed("it was deleted before it finished")
         seen = body or seen
