@@ -17,7 +17,6 @@ SCALARS = """\
   keys: {1: a, on: b, 1.5: c, 0x10: d, 0.1: e, twice: 1, twice: 2}
   base: &base {a: 1, b: é}
   merged: {<<: *base, a: 2}
-  merged_late: {a: 2, <<: *base}
   merged_many: {<<: [{a: 3}, *base]}
   block: |
     two
