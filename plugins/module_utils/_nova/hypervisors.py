@@ -66,10 +66,10 @@ def is_listed(host: Mapping[str, Any]) -> bool:
 
 
 def host_state(listed: Mapping[str, Any], read: Callable[[Mapping[str, Any], str], Any]) -> dict[str, Any]:
-    """The fields that the listing tells. A client gives null or "" for one that its microversion lacks."""
+    """The fields that the listing tells. A client gives null or an empty value for one that its microversion lacks."""
 
     def first(*names: str) -> Any:
-        return next((value for name in names if (value := read(listed, name)) not in (None, "")), None)
+        return next((value for name in names if (value := read(listed, name)) not in (None, "", {})), None)
 
     state = {field: first(*names) for field, names in _SAME_VALUE.items()}
     service, identity, cpu = first("service", "service_details"), first("id", "ID"), first("cpu_info")

@@ -37,6 +37,7 @@ CONTEXTS = [
         (DETAIL, {"capabilities:uuid": "1"}, None),
         (DETAIL, {"capabilities:gpu": "t4", "vcpus_total": "8"}, False),
         (LISTED, {"capabilities:vcpus_total": ">= 16"}, None),
+        ({**LISTED, "cpu_info": {}}, {"capabilities:cpu_info:vendor": "AMD"}, None),
         (LISTED, {"group_policy": "none"}, True),
     ],
 )
