@@ -114,8 +114,7 @@ class PodConnection(ConnectionBase):
             ):
                 yield self._open(environment)
         except Failure as failure:
-            failure.uncertain = False
-            raise AnsibleConnectionFailure(describe(failure, self._reporter)["msg"]) from None
+            raise AnsibleConnectionFailure(describe(failure.settled(), self._reporter)["msg"]) from None
         except OSError as error:
             raise AnsibleError(f"Cannot copy {error.filename or 'the file'}: {error.strerror}.") from None
 

@@ -87,7 +87,7 @@ def execute(module: HostModule, task: HostTask) -> Json:
     if outcome.failure:
         # Ansible prints the whole result of a failed task.
         result = {**redaction.mask_everywhere(result), **describe(outcome.failure, task), "failed": True}
-        result["changed"] = outcome.changed or outcome.failure.uncertain
+        result["changed"] = outcome.changed or outcome.failure.may_have_changed
     return result
 
 

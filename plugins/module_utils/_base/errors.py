@@ -17,8 +17,7 @@ class Failure(Exception):
         super().__init__(message)
         self.message = message
         self.details = details
-        # A write went out and its reply was lost, so the cluster may have changed.
-        self.uncertain = False
+        self._is_uncertain = False
         self._follows_a_write = False
         self._cause: str | None = None
 
@@ -31,6 +30,21 @@ class Failure(Exception):
         return self._cause or self.message
 
     @property
+    def uncertain(self) -> bool:
+        """A write or a command went out and its reply was lost, so the cluster may have changed."""
+        return self._is_uncertain
+
+    def in_doubt(self) -> Failure:
+        """This failure, as uncertain. For a request only the client says so; others can pass that on, or settle it."""
+        self._is_uncertain = True
+        return self
+
+    def settled(self) -> Failure:
+        """This failure, once the caller has found out or reports itself what was carried out."""
+        self._is_uncertain = self._follows_a_write = False
+        return self
+
+    @property
     def may_have_changed(self) -> bool:
         return self.uncertain or self._follows_a_write
 
@@ -39,10 +53,9 @@ class Failure(Exception):
         self._follows_a_write = True
         return self
 
-    def following(self, *earlier: Failure) -> Failure:
+    def following(self, *earlier: Failure | None) -> Failure:
         """This failure, in doubt if any of the `earlier` ones is."""
-        self.uncertain = any(one.uncertain for one in (self, *earlier))
-        return self
+        return self.in_doubt() if any(one and one.uncertain for one in earlier) else self
 
     def within(self, context: str) -> Failure:
         """This failure, with what was being done put before its message."""

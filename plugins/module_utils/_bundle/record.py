@@ -242,8 +242,7 @@ class Record:
                 may_create=not self.exists,
             ).after
         except Failure as error:
-            error.uncertain &= is_news
-            raise
+            raise (error if is_news else error.settled()) from None
         if after is None:
             raise _Overtaken("")
         self._live, self.scope, self._renewed = after, scope, started

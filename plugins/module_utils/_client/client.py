@@ -55,6 +55,7 @@ class Client:
         self._redactor = redactor
         self._impersonation = impersonation_headers(self.context.user)
         self._has_answered = False
+        self._relays_warnings = True
         self._renewal = threading.Lock()
         self.credential = self._obtain_credential()
         self.transport = self._transport(self.credential)
@@ -104,8 +105,7 @@ class Client:
                 allowed = retries.allowed_tries(error, harmless or repeatable, self._has_answered)
                 is_spent = tries >= allowed and not self.outages.is_outlasted(error, harmless or repeatable)
                 if is_spent or (give_up and give_up(error, tries)):
-                    error.uncertain = uncertain
-                    raise
+                    raise (error.in_doubt() if uncertain else error) from None
                 time.sleep(retries.pause(error, tries))
 
     def watch(self, path: str, query: Json, seconds: float, accept: str = JSON) -> Watch:
@@ -120,6 +120,15 @@ class Client:
                 return Watch(response)
 
         return self.authorized(open_watch)
+
+    @contextlib.contextmanager
+    def listing_everything(self) -> Iterator[None]:
+        """Inside, the server's warnings are dropped: it warns of each deprecated kind, whether or not anybody uses it."""
+        self._relays_warnings = False
+        try:
+            yield
+        finally:
+            self._relays_warnings = True
 
     def worded(self) -> contextlib.AbstractContextManager[None]:
         """Turn the errors of urllib3 and of sockets into Failures."""
@@ -177,7 +186,7 @@ class Client:
                     response.close()
                     raise replies.timed_out(self.server, timeout)
         self._has_answered = True
-        for warning in replies.warnings_of(response.headers):
+        for warning in replies.warnings_of(response.headers) if self._relays_warnings else ():
             self._warn(f"The server warns: {warning}")
         wants_json = "json" in headers["Accept"]
         return replies.interpret(self.server, response.status, response.headers, b"".join(chunks), wants_json)

@@ -27,7 +27,10 @@ def causes(error: Failure) -> list[Json]:
 
 def blames_the_request(error: Failure) -> bool:
     """The server reports some faults of the request itself as 500, and would only do so again."""
-    return _says(error, "typed patch object|failed to convert new object|does not contain declared merge key", 500)
+    is_malformed = _says(
+        error, "typed patch object|failed to convert new object|does not contain declared merge key", 500
+    )
+    return is_malformed or has_several_budgets(error)
 
 
 def is_immutable(error: Failure) -> bool:

@@ -83,8 +83,7 @@ def _connect(client: Client, target: str, protocol: str) -> Stream:
         connection.close()
         # The API server words its refusals as a Status. Any other 5xx may be a gateway that lost the reply.
         is_refusal = isinstance(error, ApiError) and error.body.get("kind") == "Status" and error.status != 504
-        error.uncertain = error.uncertain or (retries.may_have_acted(error) and not is_refusal)
-        raise
+        raise (error.in_doubt() if retries.may_have_acted(error) and not is_refusal else error) from None
 
 
 def _upgrade(client: Client, connection: Any, target: str, protocol: str) -> None:
@@ -120,8 +119,7 @@ def _upgrade(client: Client, connection: Any, target: str, protocol: str) -> Non
         f"{client.server} did not open a Kubernetes stream (HTTP {response.status}). "
         "Check that every proxy or gateway in front of it passes WebSocket connections on."
     )
-    failure.uncertain = response.status == 101
-    raise failure
+    raise failure.in_doubt() if response.status == 101 else failure
 
 
 class Stream:

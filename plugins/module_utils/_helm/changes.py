@@ -51,8 +51,7 @@ def carry_out(slot: Slot, arguments: Sequence[str], onlooker: Onlooker, latest: 
         try:
             now = slot.revision()
         except Failure:
-            error.uncertain = True
-            return Change(False, None, Ran(), failure=error)
+            return Change(False, None, Ran(), failure=error.in_doubt())
         moved = (now and (now.revision, now.status)) != (latest and (latest.revision, latest.status))
         return Change(moved or complaints.was_undone(error.said), now, Ran(), failure=error)
     return Change(True, slot.revision(), ran)

@@ -36,5 +36,4 @@ def place(scratch: str, destination: str, names: list[str]) -> None:
                 shutil.copyfileobj(content, file)
         except OSError as error:
             failure = Failure(f"Cannot write {target}: {error.strerror}.")
-            failure.uncertain = name != names[0]
-            raise failure from None
+            raise (failure if name == names[0] else failure.after_a_write()) from None

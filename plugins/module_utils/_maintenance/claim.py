@@ -104,8 +104,7 @@ class Claims:
                 self._give_back(wish.holder)
                 with contextlib.suppress(Failure):
                     self._allocation.release(chooser)
-                error.uncertain = False  # `changed` names each claim that may be left.
-                raise
+                raise error.settled() from None  # `changed` names each claim that may be left.
             self._give_back(wish.holder)
             if self.changed:
                 break
@@ -120,7 +119,7 @@ class Claims:
                 choice.new.remove(node)
                 choice.obstacles.append(f"{node} is {refusal.record}.")
             except Failure as error:
-                self.changed += [node] if error.uncertain else []
+                self.changed += [node] if error.may_have_changed else []
                 raise
             else:
                 self.changed.append(node)

@@ -184,7 +184,6 @@ class Drain:
             if error.status in (409, 429) or "NamespaceTerminating" in _causes(error):
                 return error
             if _is_verdict(error):
-                error.uncertain = False
                 error.message += f" Make the selectors of {some(self._budgets_of(pod)) or 'its budgets'} disjoint."
         raise error.within(f"Failed to delete pod {label(pod)}") from None
 

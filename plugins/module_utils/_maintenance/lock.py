@@ -147,8 +147,8 @@ class Lock:
         try:
             yield
         except Failure as error:
-            error.uncertain = self._may_have_changed
-            raise error.within(f"Failed to {verb} the lock {self.label}") from None
+            known = error.after_a_write() if self._may_have_changed else error.settled()
+            raise known.within(f"Failed to {verb} the lock {self.label}") from None
 
     def _wait_for_turn(self, holder: str, step: Callable[[Record, int], Record], ttl: int) -> Record:
         late_grants, waiting_until = 0, None

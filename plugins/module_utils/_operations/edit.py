@@ -33,7 +33,7 @@ class Edit:
         return cls(patch, lambda: wanted, conditional, manager) if patch else None
 
 
-Plan = Callable[[Json], Optional[Edit]]
+Editor = Callable[[Json], Optional[Edit]]
 
 
 def fetch(cluster: Cluster, target: Target) -> Json:
@@ -49,7 +49,11 @@ def fetch(cluster: Cluster, target: Target) -> Json:
 
 
 def edit(
-    cluster: Cluster, target: Target, plan: Plan, subresource: str | None = None, look: Callable[[], Json] | None = None
+    cluster: Cluster,
+    target: Target,
+    plan: Editor,
+    subresource: str | None = None,
+    look: Callable[[], Json] | None = None,
 ) -> Change:
     """Patch the object, or the `subresource` that `look` reads, as `plan` says. After a conflict it plans anew."""
     strategy = _Editing(plan, subresource, look or (lambda: fetch(cluster, target)))
@@ -61,7 +65,7 @@ def edit(
 
 
 class _Editing(Strategy):
-    def __init__(self, plan: Plan, subresource: str | None, look: Callable[[], Json]) -> None:
+    def __init__(self, plan: Editor, subresource: str | None, look: Callable[[], Json]) -> None:
         self.subresource = subresource
         self._plan = plan
         self._look = look
@@ -95,7 +99,6 @@ def _has_landed(step: Edit, before: Json, now: Json, target: Target) -> bool:
     unknown = Failure(
         f"The reply to the patch of {target.label} was lost, and the object has changed since. Look at it before a rerun."
     )
-    unknown.uncertain = True
     try:
         expected = step.predict()
     except Failure:

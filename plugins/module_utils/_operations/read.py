@@ -78,7 +78,8 @@ def settle_doubt(cluster: Cluster, target: Target, before: Json | None, error: F
     if error.uncertain and not could_still_land and target.name and target.resource.supports("get"):
         with contextlib.suppress(Failure):
             versions = {dig(one, "metadata", "resourceVersion") for one in (before, get_live(cluster, target))}
-            error.uncertain = len(versions) > 1
+            if len(versions) == 1:
+                error.settled()
 
 
 def list_objects(cluster: Cluster, selection: Selection) -> list[Json]:

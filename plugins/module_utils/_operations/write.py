@@ -78,7 +78,8 @@ class _Write:
     live: Json | None
     # The object before any try that may have been carried out.
     first: Json | None
-    uncertain: bool = False
+    # The failure of such a try.
+    doubt: Failure | None = None
     tries: int = 0
     # How many of the latest tries in a row were overtaken by nothing but a new status.
     status_updates: int = 0
@@ -89,18 +90,17 @@ class _Write:
         generated = not target.name and bool(dig(target.body, "metadata", "generateName"))
         while self.live is not None or self.may_create:
             self.tries += 1
-            if generated and not self.uncertain and target.resource.supports("get"):
+            if generated and not self.doubt and target.resource.supports("get"):
                 self.target, self.live, self.first = _with_generated_name(target), None, None
             try:
                 return replace(self._attempt(), is_predicted=self.is_predicted)
             except Failure as error:
-                self.uncertain |= error.uncertain
+                self.doubt = error if error.uncertain else self.doubt
                 try:
                     if self._look_again(error):
                         return Change(self.target, Action.UPDATED, self.first, self.live)
                 except Failure as final:
-                    final.uncertain = self.uncertain
-                    settle_doubt(self.cluster, self.target, self.first, final)
+                    settle_doubt(self.cluster, self.target, self.first, final.following(self.doubt))
                     raise
         return unchanged(self.target, None)
 
@@ -115,7 +115,7 @@ class _Write:
         is_tied = self._keeps_the_tie(request)
         ignores_status = not is_tied and not _sets_status(request, target, self.strategy)
         request = (sending.tied if is_tied else sending.untied)(request, live)
-        if not (self.dry_run or stale or self.uncertain) and self._only_touches(request, ignores_status):
+        if not (self.dry_run or stale or self.doubt) and self._only_touches(request, ignores_status):
             return unchanged(target, live)
         change = self._change(self._send(request, self.dry_run or bool(stale)), ignores_status)
         if stale and change.changed:
@@ -177,8 +177,8 @@ class _Write:
             landed = self.strategy.has_landed(self.target, before, now) if error.uncertain else None
             if landed:
                 return True
-            self.uncertain &= landed is None
-        if not self.uncertain:
+            self.doubt = self.doubt if landed is None else None
+        if not self.doubt:
             self.first = now
         return False
 

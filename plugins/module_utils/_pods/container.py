@@ -158,15 +158,15 @@ class Container:
                 elif channel == streams.STATUS:
                     status += data
         except streams.Silent:
-            raise _uncertain(
+            raise Failure(
                 f"The connection to {self.label} was silent for {self._client.connection.request_timeout:g} s. "
                 "Check the network and the node. If the command leaves its input unread for so long, raise request_timeout."
-            ) from None
+            ).in_doubt() from None
         finally:
             messages.close()
         code = self._exit_code(status, program)
         if mark and code <= _KILLED:
-            raise _uncertain(f"The end of the output from {self.label} was lost on the way.", Broken)
+            raise Broken(f"The end of the output from {self.label} was lost on the way.").in_doubt()
         process.code = code
 
     def _exit_code(self, text: bytes, program: str) -> int:
@@ -174,7 +174,7 @@ class Container:
             status = json.loads(text)
         except ValueError:
             cut = f"The connection to {self.label} was cut before the command's exit code came."
-            raise _uncertain(cut, Broken) from None
+            raise Broken(cut).in_doubt() from None
         if dig(status, "status") == "Success":
             return 0
         for cause in dig(status, "details", "causes") or []:
@@ -188,7 +188,7 @@ class Container:
             raise Failure(f'Cannot run "{program}" in {self.label}: {reason}.')
         if "unable to upgrade connection" in said:
             raise self._not_running() or Failure(f"Cannot run a command in {self.label}: {said}")
-        raise _uncertain(f"The command in {self.label} ended without an exit code: {said}")
+        raise Failure(f"The command in {self.label} ended without an exit code: {said}").in_doubt()
 
     def _refusal(self, error: ApiError) -> Failure:
         if error.status == 403 and refusals.lacks_a_right(error):
@@ -237,17 +237,11 @@ def _without(mark: bytes, data: bytes) -> tuple[bytes, bytes, bytes]:
     return (data[:start], data[start:], mark) if start >= 0 and mark.startswith(data[start:]) else (data, b"", mark)
 
 
-def _uncertain(message: str, kind: type[Failure] = Failure) -> Failure:
-    failure = kind(message)
-    failure.uncertain = True
-    return failure
-
-
 def _append(output: bytearray, data: bytes, name: str) -> None:
     output += data
     if len(output) > MAX_OUTPUT_BYTES:
         del output[2**12 :]  # Ansible prints the result of a failed task.
-        raise _uncertain(
+        raise Failure(
             f"The command printed more than {MAX_OUTPUT_BYTES // 2**20} MiB on {name}. "
             "Send the output to a file in the container, and fetch that with k8s_cp."
-        )
+        ).in_doubt()

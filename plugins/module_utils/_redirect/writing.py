@@ -20,7 +20,7 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Plan:
+class RedirectPlan:
     peer: str
     folder: Path
     original: Path | None
@@ -44,7 +44,7 @@ class Plan:
         return {**headers, "before": listing(self.before, ""), "after": listing(self.after, " (rewritten)")}
 
 
-def plans(dest: Path, ours: Path, search: list[Path]) -> list[Plan]:
+def plans(dest: Path, ours: Path, search: list[Path]) -> list[RedirectPlan]:
     """What `dest` is to hold. `search` are the collections paths in which the originals may be."""
     try:
         return [_plan(peer, _folder(dest, peer), ours, search) for peer in stand_in.PEERS]
@@ -52,7 +52,7 @@ def plans(dest: Path, ours: Path, search: list[Path]) -> list[Plan]:
         raise Failure(f"Cannot read {error.filename}: {error.strerror}. Nothing was changed.") from None
 
 
-def carry_out(work: list[Plan]) -> None:
+def carry_out(work: list[RedirectPlan]) -> None:
     """All stand-ins are written in full before the first takes its place."""
     try:
         with contextlib.ExitStack() as stack:
@@ -73,7 +73,7 @@ def _folder(path: Path, peer: str) -> Path:
     return root.joinpath(*peer.split("."))
 
 
-def _plan(peer: str, folder: Path, ours: Path, search: list[Path]) -> Plan:
+def _plan(peer: str, folder: Path, ours: Path, search: list[Path]) -> RedirectPlan:
     candidates = [_folder(path, peer) for path in search]
     before = _read(folder)
     # The folder may since have taken the original's place on the collections path.
@@ -82,7 +82,7 @@ def _plan(peer: str, folder: Path, ours: Path, search: list[Path]) -> Plan:
     original = next((one for one in candidates if (one / "plugins").is_dir() and not (one / MARK).exists()), None)
     mark = {"format": _FORMAT, "original": original and str(original)}
     after = {**stand_in.tree_of(peer, ours, original), MARK: json.dumps(mark).encode() + b"\n"}
-    return Plan(peer, folder, original, before, after)
+    return RedirectPlan(peer, folder, original, before, after)
 
 
 def _mark(peer: str, folder: Path) -> Json:
@@ -108,7 +108,7 @@ def _read(folder: Path) -> Tree:
     return tree
 
 
-def _draft(plan: Plan, stack: contextlib.ExitStack) -> Path:
+def _draft(plan: RedirectPlan, stack: contextlib.ExitStack) -> Path:
     plan.folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = tempfile.mkdtemp(prefix=".kindred-", dir=plan.folder.parent)
     stack.callback(shutil.rmtree, scratch, ignore_errors=True)

@@ -46,8 +46,8 @@ def run(task: Task) -> Outcome:
         failure = error
     else:
         return Outcome(bool(copy.plan and copy.plan.names), _printable(copy.values), _printable(copy.diff))
-    failure.uncertain, failure.message = False, _printable(failure.message)
-    return Outcome(bool(copy.plan and copy.plan.begun), failure=failure)
+    failure.message = _printable(failure.message)
+    return Outcome(bool(copy.plan and copy.plan.begun), failure=failure.settled())
 
 
 def _check(task: Task) -> None:

@@ -42,8 +42,8 @@ def run(task: Task) -> Outcome:
             process = container.start(command, stdin, variables)
             process.finish()
     except Failure as failure:
-        ran, failure.uncertain = failure.uncertain or isinstance(failure, streams.Expired), False
-        return Outcome(ran, _values(container, process), failure=_reworded(failure, ran, container, given))
+        ran = failure.uncertain or isinstance(failure, streams.Expired)
+        return Outcome(ran, _values(container, process), failure=_reworded(failure.settled(), ran, container, given))
     failed = Failure(f"The command in {container.label} ended with exit code {process.code}.") if process.code else None
     return Outcome(True, _values(container, process), failure=failed)
 

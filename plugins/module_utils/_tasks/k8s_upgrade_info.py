@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-
 from .._ansible import inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base import progress
 from .._base.errors import Failure
 from .._objects.manifests import Manifest
-from .._operations.cluster import Cluster
 from .._upgrade import check, releases
 from .._upgrade.concerns import Concerns
 from .._upgrade.findings import ERROR, WARNING, Findings
@@ -72,14 +69,8 @@ def _manifests(task: Task, sources: set[str], findings: Findings) -> list[Manife
 
 
 def _cluster(task: Task, release: int, sources: set[str], findings: Findings) -> Concerns:
-    def warn(message: str) -> None:
-        # The server warns of each deprecated kind that is listed, whether or not anybody uses it.
-        if not message.startswith("The server warns:"):
-            task.warn(message)
-
-    cluster = Cluster(task.connection, task.policy, task.check_mode, warn, task.redactor)
-    with contextlib.closing(cluster), progress.waiting(lambda: "the cluster to be read"):
-        return check.cluster_sources(cluster, release, sources, findings)
+    with task.cluster.client.listing_everything(), progress.waiting(lambda: "the cluster to be read"):
+        return check.cluster_sources(task.cluster, release, sources, findings)
 
 
 MODULE = Module("k8s_upgrade_info", OPTIONS, run)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,12 +24,10 @@ def look_into(cluster: Cluster, bundle: Bundle, holders: Sequence[Member]) -> li
         return []
     namespaces = [str(one.target.name) for one in holders if one.nature == kinds.NAMESPACE and not one.holding.inside]
     records = _records(cluster, namespaces)
-    # The server warns of each deprecated kind that is listed, which says nothing about this task.
-    quiet = Cluster(cluster.client.connection, cluster.policy, cluster.check_mode, lambda _text: None, cluster.redactor)
 
     def holding(holder: Member) -> Holding:
         selections, unseen = _selections(cluster, holder)
-        lists = list(zip(selections, quiet.each(lambda selection: _list(quiet, selection), selections)))
+        lists = list(zip(selections, cluster.each(lambda selection: _list(cluster, selection), selections)))
         unseen += [kinds.spelt((one.resource.group, one.resource.kind)) for one, items in lists if items is None]
         inside = tuple(Target.of(one.resource, item) for one, items in lists for item in items or [])
         if holder.kind == kinds.CRD:
@@ -41,7 +38,7 @@ def look_into(cluster: Cluster, bundle: Bundle, holders: Sequence[Member]) -> li
         others = sorted(filter(None, users - {str(bundle)}))
         return Holding(inside, holder.holding.inside, tuple(sorted(unseen)), tuple(others))
 
-    with contextlib.closing(quiet):
+    with cluster.client.listing_everything():
         return [replace(holder, holding=holding(holder)) for holder in holders]
 
 
