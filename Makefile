@@ -4,6 +4,7 @@ BUILD := $(CURDIR)/.build
 OLDEST := $(BUILD)/oldest/bin
 NEWEST := $(BUILD)/newest/bin
 PLATFORM := $(BUILD)/platform/bin
+QUICK := $(BUILD)/quick/bin
 PINS := tests/requirements
 PIP := -m pip install --quiet --disable-pip-version-check
 LINK := $(BUILD)/collections/ansible_collections/kindred/cluster
@@ -34,15 +35,20 @@ test:
 	$(MAKE) --jobs=2 setup
 	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest pytest-platform
 
-quick: lint $(TEST_NEEDS)
-	$(OLDEST)/pytest tests/unit
+quick: $(BUILD)/quick/.done $(LINK)
+	$(call lint_with,$(QUICK))
+	$(QUICK)/pytest -n 2 tests/unit -m "not programs"
 
 setup: $(TEST_NEEDS)
 
+define lint_with
+$(1)/ruff check .
+$(1)/ruff format --check .
+cd $(BUILD)/collections && $(1)/mypy --config-file $(CURDIR)/pyproject.toml -p ansible_collections.kindred.cluster.plugins
+endef
+
 lint: $(CHECK_NEEDS)
-	$(OLDEST)/ruff check .
-	$(OLDEST)/ruff format --check .
-	cd $(BUILD)/collections && $(OLDEST)/mypy --config-file $(CURDIR)/pyproject.toml -p ansible_collections.kindred.cluster.plugins
+	$(call lint_with,$(OLDEST))
 
 ansible-lint: $(CHECK_NEEDS)
 	$(OLDEST)/ansible-lint --offline
@@ -56,13 +62,12 @@ molecule: $(TEST_NEEDS)
 pytest-oldest: $(TEST_NEEDS)
 	$(OLDEST)/pytest -n 2 tests/unit tests/integration
 
-# The module adapter is the same for every module and slow to test, so here only the controller's tests go through it.
+# The module adapter is the same for every module and slow to test, so here only a sample of the tests goes through it.
 pytest-newest: $(TEST_NEEDS)
-	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once" -k "controller or not ([module] or [module- or -module])"
+	$(NEWEST)/pytest -n 2 tests/unit tests/integration -m "not once and (platform or not as_module)"
 
-# On ansible-core 2.16, the tests that tests/requirements/platform-tests.list names.
 pytest-platform: $(TEST_NEEDS)
-	$(PLATFORM)/pytest -n 2 -m "not once" $(shell cat $(PINS)/platform-tests.list)
+	$(PLATFORM)/pytest -n 2 tests/integration -m "platform and not once"
 
 bench: $(TEST_NEEDS)
 	$(OLDEST)/python -m tests.benchmark $(ONLY)
@@ -80,8 +85,11 @@ $(BUILD)/oldest/.done: requirements.txt $(PINS)/oldest.txt | $(call programs,pyt
 	@echo "Installing ansible-core and the collection's Python packages"
 	@$(BUILD)/programs/python-oldest/bin/python -m venv $(@D) && $(OLDEST)/python $(PIP) -r $(PINS)/oldest.txt && touch $@
 
-$(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/pytest.txt
+$(BUILD)/oldest/.checks: $(BUILD)/oldest/.done $(PINS)/checks.txt $(PINS)/quick.txt $(PINS)/pytest.txt
 	$(OLDEST)/python $(PIP) -r $(PINS)/checks.txt && touch $@
+
+$(BUILD)/quick/.done: requirements.txt $(PINS)/quick.txt $(PINS)/oldest.txt $(PINS)/pytest.txt
+	$(PYTHON) -m venv $(@D) && $(QUICK)/python $(PIP) -r $(PINS)/quick.txt && touch $@
 
 $(BUILD)/newest/.done: requirements.txt $(PINS)/newest.txt $(PINS)/pytest.txt | $(call programs,python-newest)
 	$(BUILD)/programs/python-newest/bin/python -m venv $(@D) && $(NEWEST)/python $(PIP) -r $(PINS)/newest.txt && touch $@

@@ -4,7 +4,13 @@ import json
 
 import pytest
 
+from tests.support.harness.playbook import MODULE
 from tests.support.harness.programs import SHARED
+
+
+def pytest_itemcollected(item):
+    if hasattr(item, "callspec") and item.callspec.params.get("adapter") == MODULE:
+        item.add_marker("as_module")
 
 
 def pytest_collection_modifyitems(items):

@@ -89,7 +89,7 @@ options:
   label_selectors:
     description:
       - When writing, only the documents whose own labels match all of these are used.
-      - With O(state=absent), only the objects that match all of these are deleted: the named ones, or else all in the namespace.
+      - With O(state=absent), only the objects that match all of these are deleted. They are the named ones, or else all in the namespace.
     type: list
     elements: str
   delete_all:

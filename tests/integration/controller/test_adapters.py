@@ -14,6 +14,7 @@ from tests.support.cluster.manifests import config_map, secret, workload
 from tests.support.harness.playbook import ADAPTERS, IN_PROCESS, run_playbook, task
 from tests.support.harness.programs import BUILD, installed
 
+pytestmark = pytest.mark.platform
 VOLATILE = ("uid", "resourceVersion", "creationTimestamp", "managedFields", "exception")
 
 

@@ -6,10 +6,13 @@ import codecs
 import json
 import subprocess
 
+import pytest
+
 from tests.support.cluster.manifests import config_map, crd, install_crds
 from tests.support.harness.playbook import BIN, task
 from tests.support.stand_ins.loopback import LoopbackServer
 
+pytestmark = pytest.mark.platform
 SCALARS = """\
   pitfalls: {op: =, t: 12:30, o: 0o644, old: 0644, e: 1e3, ts: 2024-01-02T03:04:05Z}
   words: [y, N, yes, Off, tRue, ~, Null, nULL, '', <<, "yes", !!str 1, !!int "1", !!float 1, !!binary aGk=, 2024-01-02]

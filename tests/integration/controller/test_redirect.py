@@ -13,6 +13,7 @@ from tests.support.cluster.identities import REVIEW, user
 from tests.support.harness.playbook import BIN, environment, run_tasks, task
 from tests.support.harness.programs import BUILD, ROOT
 
+pytestmark = pytest.mark.platform
 WRITTEN_FOR_THE_PEER = Path(__file__).parent / "written_for_the_peer"
 OURS, PEERS = BUILD / "collections", BUILD / "peers"
 

@@ -6,12 +6,15 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.cluster.identities import plugin, user, who
 from tests.support.cluster.manifests import config_map, crd
 from tests.support.harness import programs
 from tests.support.harness.playbook import BIN, environment, run_playbook, task
 from tests.support.stand_ins.proxies import Tunnel
 
+pytestmark = pytest.mark.platform
 # Counts its runs, and logs in as whoever the file `user` names. It ends only once its prompt has been seen.
 LOGIN = """
 import pathlib, time

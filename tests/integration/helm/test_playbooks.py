@@ -52,6 +52,7 @@ def test_the_examples_run(play_helm, helm, chart, namespace, tmp_path):
 
 
 @only("helm-3")
+@pytest.mark.platform
 def test_a_roles_chart_and_vaulted_values(play_helm, adapter, helm, namespace, tmp_path, greeting):
     role = tmp_path / "roles/shop"
     write_chart(role / "files/shop", {"templates/secret.yaml": SECRET})

@@ -85,6 +85,7 @@ def test_a_killed_run_is_completed_under_the_locks_and_the_next_changes_nothing(
     assert (again.returncode, again.changed, first.starts, second.starts) == (0, [], 2, 2), again.output
 
 
+@pytest.mark.platform
 def test_a_config_that_cannot_start_is_rolled_back_and_no_further_host_is_touched(plane, pair, roll_out):
     first, second = pair
     before = [state(host) for host in pair]

@@ -59,6 +59,7 @@ def maintain(cluster, fleet, tmp_path):
     return run
 
 
+@pytest.mark.platform
 def test_hosts_take_turns_without_serial(maintain, fleet):
     first, second, third = nodes = fleet.add(3)
     fleet.pod(second, "web")

@@ -127,6 +127,7 @@ def test_a_crash_is_foreseen_explained_and_mended_with_the_filters_of_nova_conf_
     assert loaded["filters"] == run["after"]["enabled_filters"] == ["ComputeFilter", "JsonFilter", "RackFilter"]
 
 
+@pytest.mark.platform
 def test_the_jinja_plugins_on_ansibles_own_values(tmp_path):
     match = "kindred.cluster.match_capabilities"
     variables = {

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import subprocess
 
+import pytest
+
 from tests.support.harness.examples import documented, examples
 from tests.support.harness.playbook import BIN, environment, run_tasks, task
 from tests.support.harness.programs import program
@@ -101,6 +103,7 @@ def rooted(tasks, root):
     return tasks
 
 
+@pytest.mark.platform
 def test_the_examples_run(tmp_path):
     root = faulty_host(tmp_path / "root", "file")
     tasks = [

@@ -16,6 +16,7 @@ GUIDE = documented("docs/upgrades.md")
 
 
 @pytest.mark.parametrize("through", ADAPTERS)
+@pytest.mark.platform
 def test_with_no_cluster(tmp_path, through):
     (tmp_path / "files").mkdir()
     boats = {"api_version": "example.com/v1", "resources": [{"resource": "boats", "kind": "Boat", "namespaced": True}]}

@@ -177,3 +177,17 @@ def test_waves(listed, expected):
     assert [
         " ".join(line.removeprefix("Write ") for line in part) for is_write, part in written if is_write
     ] == expected
+
+
+def test_nothing_waits_for_a_webhook_that_a_later_hook_completes():
+    patch = marked(job("patch", "image"), **{"helm.sh/hook": "post-install"})
+    patch["spec"]["template"]["spec"]["containers"][0]["args"] = ["--webhook-name=hook"]
+
+    lines = phases(plan_for([new(one) for one in (WIDGET, HOOK, SERVICE, WEB, patch)]))
+
+    assert [line for line in lines if line.startswith("Write")] == [
+        "Write service web",
+        "Write widget",
+        "Write hook",
+        "Write patch",
+    ]

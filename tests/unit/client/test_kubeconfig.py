@@ -42,6 +42,7 @@ def as_kubectl_reads(path):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
+@pytest.mark.programs
 def test_a_new_file_is_private_and_rests(tmp_path):
     path = tmp_path / "new/config"
     wanted = {
@@ -69,6 +70,7 @@ def test_only_the_mode_changes_where_the_content_is_right(path):
     assert path.read_text() == THEIRS and path.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.programs
 def test_the_behaviors(path):
     edit(
         path,

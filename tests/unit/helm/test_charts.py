@@ -21,6 +21,7 @@ NAMES = ["a.txt", "a1.md", "b.md", "docs/a.txt", "docs/deep/c.md", "sub/docs", "
     "rules",
     ["", "*.txt\r\n# top\r\n", "docs/", "/top", "docs/*.txt", "[a-b]?.md\n[^a].md", "x\\*", "\ufefftop", "![^d]*"],
 )
+@pytest.mark.programs
 def test_a_folder_and_the_archive_that_helm_makes_of_it_agree(rules, tmp_path):
     chart = write_chart(tmp_path / "shop", {**{name: name for name in NAMES}, ".helmignore": rules})
     archive = Helm("helm-4", tmp_path / "helm").package(chart, tmp_path)
@@ -28,6 +29,7 @@ def test_a_folder_and_the_archive_that_helm_makes_of_it_agree(rules, tmp_path):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.programs
 def test_packing_rewrites_the_metadata_and_the_subcharts_to_no_effect(version, tmp_path):
     helm = Helm(version, tmp_path / "helm")
     metadata = (

@@ -14,7 +14,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.re
 from tests.support.harness import programs
 from tests.support.judges.kube_scheduler_configs import HEADER, damaged, sound
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.programs]
 
 
 @pytest.fixture(params=["kubernetes-1_29", "kubernetes"])

@@ -71,6 +71,7 @@ def test_a_scored_resource_that_no_node_offers(name, offered):
 
 
 @pytest.mark.parametrize("release", ["kubernetes-1_29", "kubernetes"])
+@pytest.mark.programs
 def test_the_binary_agrees_on_which_flags_win(release, tmp_path):
     words = ["--profiling=false", "--kube-api-qps", "7", "--kube-api-burst=100", "--leader-elect"]
     words += ["--leader-elect-lease-duration=1m", "--leader_elect_resource_name", "other"]

@@ -55,6 +55,7 @@ def test_lint_names_a_field_that_the_scheduler_lacks(key, severity):
     assert "capabilities:vcpus_total" in finding["message"]
 
 
+@pytest.mark.programs
 def test_novas_fields_metrics_and_requests_to_placement_are_all_known():
     cases = [
         (context, key, value)

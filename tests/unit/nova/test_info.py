@@ -75,6 +75,7 @@ def errors(report):
     return [finding["code"] for finding in report["findings"] if finding["severity"] == "error"]
 
 
+@pytest.mark.programs
 def test_there_is_an_error_just_where_nova_does_not_start(judged):
     for report, loaded in judged[1]:
         assert bool(errors(report)) == ("error" in loaded), (report, loaded.get("error"))
@@ -83,6 +84,7 @@ def test_there_is_an_error_just_where_nova_does_not_start(judged):
     assert {code for report, _loaded in judged[1] for code in errors(report)} == kinds
 
 
+@pytest.mark.programs
 def test_each_value_and_the_file_that_wins_it_are_novas(judged):
     for report, loaded in judged[1]:
         if "error" in loaded:
@@ -98,6 +100,7 @@ def test_each_value_and_the_file_that_wins_it_are_novas(judged):
         assert {key: one["source"] for key, one in ours.items() if one["line"]} == from_files
 
 
+@pytest.mark.programs
 def test_no_option_of_another_section_is_taken_for_a_misplaced_one(judged, host):
     others = {section: names for section, names in judged[0].items() if section not in TEXTS}
     assert len(others) > 30

@@ -90,6 +90,7 @@ def judged():
 
 
 @pytest.mark.parametrize("ours", [matches, passes])
+@pytest.mark.programs
 def test_generated_cases_agree_with_nova(judged, ours):
     assert [(case, answer) for case, answer in judged[ours] if ours(*case) is not answer] == []
     answers = [answer for _case, answer in judged[ours]]

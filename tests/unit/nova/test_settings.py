@@ -57,6 +57,7 @@ def nova(tmp_path_factory):
     return {**tables, "files": list(zip(wanted, loaded, strict=True))}
 
 
+@pytest.mark.programs
 def test_the_table_of_options_is_novas(nova):
     assert releases.parse_release(nova["version"]) == NEWEST
     facts = ("type", "minimum", "maximum", "choices", "deprecated")
@@ -68,17 +69,20 @@ def test_the_table_of_options_is_novas(nova):
     assert defaults[releases.ENABLED_FILTERS] == releases.default_filters(NEWEST)
 
 
+@pytest.mark.programs
 def test_the_tables_of_filters_and_weighers_are_novas(nova):
     assert {name: entry.runs_on_rebuild(NEWEST) for name, entry in FILTERS.items()} == nova["filters"]
     assert sorted(map(releases.weigher_class, WEIGHERS)) == nova["weighers"]
 
 
+@pytest.mark.programs
 def test_lint_accepts_each_scope_that_novas_api_knows(nova):
     assert "hw" in nova["scopes"]
     findings = lint_extra_specs({f"{scope.format(group='_1')}:x": "1" for scope in nova["scopes"]})
     assert {finding["code"] for finding in findings} == {"unknown_key"}
 
 
+@pytest.mark.programs
 def test_nova_reads_generated_files_to_the_intended_values(nova):
     for values, loaded in nova["files"]:
         assert loaded.get("values") == {".".join(key): value for key, value in values.items()}, loaded

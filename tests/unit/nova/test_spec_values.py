@@ -52,10 +52,12 @@ def nova():
     }
 
 
+@pytest.mark.programs
 def test_the_table_is_the_one_that_nova_gives(nova):
     assert ast.dump(ast.parse(TABLE.read_text())) == ast.dump(ast.parse(nova["source"])), "run make nova-table"
 
 
+@pytest.mark.programs
 def test_lint_objects_just_where_novas_api_does(nova):
     for (key, value), accepted in nova["verdicts"]:
         codes = {finding["code"] for finding in lint_extra_specs({key: value})}
@@ -74,6 +76,7 @@ def test_each_pattern_has_a_fast_one_that_accepts_the_same_texts():
         assert list(filter(re.compile(ours).fullmatch, texts)) == list(filter(re.compile(theirs).fullmatch, texts))
 
 
+@pytest.mark.programs
 def test_the_specs_left_to_placement_are_named_and_do_not_count(nova):
     specs = dict.fromkeys(nova["placement"], "1")
     (result,) = match_capabilities([{"host": "a"}], specs)

@@ -63,6 +63,7 @@ def showing(*parameters):
     return template([config_map("m", {one["name"]: f"${{{one['name']}}}" for one in parameters})], parameters)
 
 
+@pytest.mark.programs
 def test_a_written_template(oc):
     objects = [
         deployment_config("${NAME}", replicas="${{REPLICAS}}") | {"apiVersion": "v1"},
@@ -81,6 +82,7 @@ def test_a_written_template(oc):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.programs
 def test_seeded_templates(oc, seed):
     rng = random.Random(seed)
 
@@ -108,6 +110,7 @@ def test_seeded_templates(oc, seed):
     assert_same(process(body, parameters=given), oc(body, given))
 
 
+@pytest.mark.programs
 def test_generated_values(oc):
     shapes = {
         r"[\w]{255}": r"\w{255}",
@@ -130,6 +133,7 @@ def test_generated_values(oc):
     assert len(ours["warnings"]) == 1 and "P6" in ours["warnings"][0]
 
 
+@pytest.mark.programs
 def test_a_value_comes_before_a_generator(oc):
     body = showing({**generated("OWN"), "value": "own"}, generated("GIVEN"), generated("EMPTY"))
     assert_same(process(body, parameters={"GIVEN": "x", "EMPTY": ""}), oc(body, {"GIVEN": "x", "EMPTY": ""}))
@@ -154,12 +158,14 @@ def test_a_value_comes_before_a_generator(oc):
         (config_map("m"), {}, "not an OpenShift Template"),
     ],
 )
+@pytest.mark.programs
 def test_what_oc_refuses_is_refused(oc, body, parameters, said):
     result = process(body, parameters=parameters)
     assert result["failed"] and said in result["msg"] and "hush" not in result["msg"]
     assert not oc(body, parameters)
 
 
+@pytest.mark.programs
 def test_parameter_file(oc, tmp_path):
     texts = [
         *["x # note", '"a#b" # note', "'x#y'", " x y  ", r"'a\nb'", r'"a\r\n\"c\\d\te"', r"a\nb", "cut#here", "", '""'],

@@ -30,6 +30,7 @@ def generated(rng, depth):
     return {key: generated(rng, depth - 1) for key in rng.sample(["a", "b", "A", "", "a.b"], rng.randint(0, 4))}
 
 
+@pytest.mark.programs
 def test_the_merge_agrees_with_os_apply_config_on_generated_cases():
     rng = random.Random(5)
     cases = [[generated(rng, 4) for source in range(rng.randint(0, 5))] for case in range(300)]
@@ -58,6 +59,7 @@ def test_files_are_read_as_in_the_recorded_cases(shared, tmp_path):
         assert merged_by_info(tmp_path / case["name"], contents) == case.get("merged"), case["name"]
 
 
+@pytest.mark.programs
 def test_files_are_read_as_os_apply_config_reads_them(tmp_path):
     odd = [None, b"", b" \n", b"\xef\xbb\xbf{}", b'{"b": 1,}', b'{"b": 1, "b": 2}\r\n', b"null", b'{"b": Infinity}']
     cases = [[b'{"a": 1}', content] for content in odd]

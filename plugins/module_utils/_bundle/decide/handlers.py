@@ -9,7 +9,7 @@ from typing import Any
 
 from ..._base.data import Json, dig
 from ..._objects import references
-from ..._objects.kinds import ADMISSION, API_SERVICE, CRD, NAMESPACE, Stage
+from ..._objects.kinds import ADMISSION, API_SERVICE, CRD, JOB, NAMESPACE, Stage
 from ..snapshot import Member
 
 _CONFIGURATIONS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -54,11 +54,11 @@ def find(members: Sequence[Member]) -> list[Handler]:
     labels = {
         one.target.name: _labels(one.live) | _labels(one.target.body) for one in members if one.nature == NAMESPACE
     }
-    handlers = []
+    handlers, jobs = [], [one for one in members if one.kind == JOB]
     for registration, hook in registrations:
         service = dig(hook, "clientConfig", "service") or hook.get("service")
         servers = _servers(service, members)
-        needs, home = _needs(registration, servers, custom), dig(service, "namespace")
+        needs, home = _needs(registration, servers, custom, jobs), dig(service, "namespace")
         called_for = {one for one in inner if _is_called_for(registration, hook, one, labels)}
         waiting = {one for one in called_for - needs if one in custom or _can_wait(one, hook, home)}
         handlers.append(Handler(registration, servers, needs, called_for, waiting))
@@ -109,7 +109,7 @@ def _references(value: Any) -> list[str]:
     return [name for kind, name in references.of(value) if kind not in _NO_OPERATORS_WORK]
 
 
-def _needs(registration: Member, servers: Sequence[Member], custom: set[Member]) -> set[Member]:
+def _needs(registration: Member, servers: Sequence[Member], custom: set[Member], jobs: Sequence[Member]) -> set[Member]:
     """Follow names from the servers' Secrets to the objects that make them, and on to those that these refer to."""
     makers = collections.defaultdict(list)
     for member in custom:
@@ -119,7 +119,11 @@ def _needs(registration: Member, servers: Sequence[Member], custom: set[Member])
     injected = (dig(registration.target.body, "metadata", "annotations", key) for key in _INJECTED_FROM)
     names += [str(source).rpartition("/")[2] for source in injected if source]
     homes = {None, *(server.target.namespace for server in servers)}
-    needed = set(servers)
+    # As in ingress-nginx, a Job that is told the registration's name gives it its certificate authority.
+    needed = {
+        *servers,
+        *(one for one in jobs if str(registration.target.name) in str(dig(_pod_of(one), "spec", "containers"))),
+    }
     while names:
         for member in makers.pop(names.pop(), []):
             # A cluster-wide issuer keeps its own Secret in a namespace that no manifest tells.
