@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 from ..module_utils._tasks.k8s_upgrade_info import MODULE
-from ..plugin_utils.action import ClusterAction
+from ..plugin_utils.manifests_action import CheckAction
 
 
-class ActionModule(ClusterAction):
+class ActionModule(CheckAction):
     module = MODULE

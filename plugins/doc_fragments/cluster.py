@@ -166,6 +166,31 @@ options:
     type: raw
 """
 
+    CHECKED = r"""
+options:
+  resource_definition:
+    description: Objects, as a mapping, as YAML or JSON text, or as a list of those. A C(List) kind stands for its items.
+    type: raw
+    aliases: [definition, inline]
+  src:
+    description:
+      - A YAML or JSON file, a URL of one, a folder, or a list of those. It may be given beside one of the other inputs.
+      - Of a folder and its subfolders, the C(.yaml), C(.yml) and C(.json) files are read. Hidden folders and C(kustomization.yaml) are left out.
+      - It is read on the host that the task runs on. On the controller a relative path is looked for in the role's C(files) and beside
+        the playbook, and a file may be vaulted.
+    type: raw
+  template:
+    description:
+      - Jinja templates of manifests, given as for M(kindred.cluster.k8s_bundle). Subfolders are rendered too.
+      - Line numbers count the rendered text.
+    type: raw
+    version_added: 0.3.0
+  kustomize:
+    description: A kustomization, as a folder on the controller or a git URL. It is built there by C(kustomize) or C(kubectl).
+    type: str
+    version_added: 0.3.0
+"""
+
     HIDDEN_FIELDS = r"""
 options:
   hidden_fields:

@@ -10,7 +10,7 @@ short_description: Tell which resource a kind means on a cluster or in a Kuberne
 version_added: 0.1.0
 description:
   - Resolves kinds as the other modules do, and returns the answer instead of failing on it. It changes nothing.
-  - With O(kind) it answers for that kind. With O(src) or O(resource_definition) it answers for each document, counting the CRDs among them
+  - With O(kind) it answers for that kind. With manifests it answers for each document, counting the CRDs among them
     as served. With neither it lists every name that several of the cluster's resources answer to.
   - With O(kubernetes_version) or O(catalog) it needs no cluster, and also tells whether a version is deprecated or removed.
 seealso:
@@ -19,7 +19,7 @@ author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.kind
-  - kindred.cluster.cluster.definition
+  - kindred.cluster.cluster.checked
 options:
   verb:
     description:

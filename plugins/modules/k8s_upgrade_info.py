@@ -20,7 +20,7 @@ seealso:
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
-  - kindred.cluster.cluster.definition
+  - kindred.cluster.cluster.checked
 options:
   kubernetes_version:
     description:
@@ -34,9 +34,9 @@ options:
     type: list
     elements: str
     choices:
-      manifest: The documents of O(src) or O(resource_definition), if there are any.
+      manifest: The documents of O(src), O(resource_definition), O(template) or O(kustomize), if there are any.
       object: Live objects, by the version that each writer last used. Only their metadata is read.
-      helm: The deployed revision of each Helm release. This needs the right to list Secrets and ConfigMaps.
+      helm: The revision of each Helm release that its next upgrade starts from. This needs the right to list Secrets and ConfigMaps.
       metric: Requests to deprecated APIs, from OpenShift's APIRequestCounts or else from C(/metrics). This needs the right to read one of them.
       crd: The stored versions of CRDs, and the custom objects that are written in a deprecated version.
       template: The objects inside OpenShift's Templates.

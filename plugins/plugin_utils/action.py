@@ -53,6 +53,7 @@ class ClusterAction(Action):
     """Runs its `module` in this process where it can."""
 
     module: ClassVar[HostModule]
+    reads_subfolders: ClassVar[bool] = False
 
     def act(self) -> Json:
         environment = self.environment()
@@ -71,7 +72,7 @@ class ClusterAction(Action):
     def prepare(self, arguments: Json, environment: Json) -> Json:
         """The arguments, with the work done that only the controller can do. May raise a Failure."""
         if "template" in self.module.options:
-            arguments = self.files.render_templates(arguments)
+            arguments = self.files.render_templates(arguments, self.reads_subfolders)
         return self.files.locate(arguments, self.module.options) if self.is_local else arguments
 
     def _with_defaults(self, arguments: Json) -> Json:

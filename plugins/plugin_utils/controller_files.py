@@ -13,7 +13,7 @@ from ..module_utils._ansible.inputs import TEXT_OF_FILE, URL_SCHEMES
 from ..module_utils._base import documents
 from ..module_utils._base.data import Json, without
 from ..module_utils._base.errors import Failure
-from ..module_utils._base.files import read_file
+from ..module_utils._base.files import files_in, read_file
 from ..module_utils._base.tls import is_pem
 from ..module_utils._client import kubeconfig
 from . import omitted
@@ -64,7 +64,7 @@ class ControllerFiles:
             located["resource_definition"] = {TEXT_OF_FILE: path, "text": documents.decode(content, path)}
         return located
 
-    def render_templates(self, arguments: Json) -> Json:
+    def render_templates(self, arguments: Json, subfolders: bool = False) -> Json:
         """The arguments with `template` turned into a definition."""
         templates = arguments.get("template")
         if templates is None:
@@ -72,10 +72,10 @@ class ControllerFiles:
         if _has_definition(arguments):
             return arguments  # The argument spec words the refusal.
         listed = templates if isinstance(templates, list) else [templates]
-        rendered = [text for one in listed for text in self._render_all(one)]
+        rendered = [text for one in listed for text in self._render_all(one, subfolders)]
         return {**without(arguments, "template", *_DEFINITION_NAMES), "resource_definition": rendered}
 
-    def _render_all(self, template: Any) -> list[Json]:
+    def _render_all(self, template: Any, subfolders: bool) -> list[Json]:
         settings = dict(template) if isinstance(template, dict) else {"path": template}
         name = settings.pop("path", None)
         if not name or not isinstance(name, str):
@@ -92,11 +92,11 @@ class ControllerFiles:
         if not os.path.isdir(path):
             return [self._render(name, path, settings)]
         # As in a chart, a name that starts with an underscore is a part for others to include.
-        files = [one for one in sorted(os.listdir(path)) if one.endswith(_TEMPLATE_ENDINGS) and one[0] not in "_."]
+        names = [os.path.relpath(one, path) for one in files_in(path, subfolders) if one.endswith(_TEMPLATE_ENDINGS)]
+        files = [one for one in names if all(part[0] not in "_." for part in one.split(os.sep))]
         if not files:
-            raise Failure(
-                f"The template folder {path} holds no {', '.join(_TEMPLATE_ENDINGS)} file. Folders below it are not read."
-            )
+            below = "" if subfolders else " Folders below it are not read."
+            raise Failure(f"The template folder {path} holds no {', '.join(_TEMPLATE_ENDINGS)} file.{below}")
         return [self._render(os.path.join(name, one), os.path.join(path, one), settings) for one in files]
 
     def _render(self, name: str, path: str, settings: Json) -> Json:

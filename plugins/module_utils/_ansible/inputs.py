@@ -1,17 +1,19 @@
-"""Read the documents that `definition` or `src` gives."""
+"""Read the documents that `definition`, `src`, `template` or `kustomize` gives."""
 
 from __future__ import annotations
 
 import http.client
 import os
 import urllib.error
-from typing import Any, Optional
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from .._base import documents
 from .._base.documents import Document
 from .._base.errors import Failure
-from .._base.files import read_file
-from .._base.wording import public_url
+from .._base.files import files_in, read_file
+from .._base.wording import public_url, some
 from .._objects import manifests
 from .._objects.manifests import Defaults, Manifest
 from .task import Task
@@ -21,13 +23,60 @@ URL_SCHEMES = ("http://", "https://", "ftp://")
 TEXT_OF_FILE = "kindred.cluster/text-of-file"
 IF_MEANT_TO_BE_BLANK = "If it is meant to be empty, put a comment in it."
 _MANIFEST_ENDINGS = (".yaml", ".yml", ".json")
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml")
 
-# A file's name and its documents; None for a blank file, as a failed download leaves.
-Source = tuple[str, Optional[list[Document]]]
+
+@dataclass(frozen=True)
+class Input:
+    """All that the options of options.MANIFESTS give."""
+
+    manifests: list[Manifest] = field(default_factory=list)
+    # What is wrong with each file or document that gave no manifest.
+    problems: list[Failure] = field(default_factory=list)
+    # The files that are blank, as a failed download leaves them.
+    blank: list[str] = field(default_factory=list)
+
+    def refuse_problems(self) -> None:
+        if self.problems:
+            raise Failure("\n".join(one.message for one in self.problems))
+
+    def refuse_gaps(self) -> None:
+        if self.blank:
+            raise _blank(self.blank)
+        if not self.manifests:
+            raise Failure("The input holds no object. Give manifests in definition, src, template or kustomize.")
 
 
 def has_documents(task: Task) -> bool:
-    return task.options.get("resource_definition") is not None or bool(task.options.get("src"))
+    others = ("resource_definition", "template", "kustomize")
+    return any(task.options.get(name) is not None for name in others) or bool(task.options.get("src"))
+
+
+def read_input(task: Task, is_check: bool = False) -> Input:
+    """A check also reads subfolders, and goes on after a file that it cannot parse."""
+    if task.options["kustomize"] is not None:
+        raise Failure("kustomize is built by this module's action plugin, which did not run.")
+    found, defaults = Input(), _defaults(task) if "kind" in task.options else Defaults()
+    parsed = []
+    for name, content in _files(task, is_check) if task.options["src"] else ():
+        try:
+            in_file = _parse(content, name)
+        except Failure as failure:
+            if not is_check:
+                raise
+            found.problems.append(failure)
+            continue
+        parsed += in_file or []
+        if in_file is None:
+            found.blank.append(name)
+    for document in parsed + read_definition(task):
+        try:
+            found.manifests.extend(manifests.manifests([document], defaults))
+        except Failure as failure:
+            found.problems.append(failure)
+    for manifest in found.manifests:
+        task.redactor.learn_object(manifest.body)
+    return found
 
 
 def read_definition(task: Task) -> list[Document]:
@@ -38,9 +87,9 @@ def read_definition(task: Task) -> list[Document]:
 
 def read_documents(task: Task) -> list[Document]:
     if task.options.get("src"):
-        sources = read_sources(task)
+        sources = [(name, _parse(content, name)) for name, content in _files(task)]
         if all(content is None for _name, content in sources):
-            raise Failure(f"src is blank, as a failed download leaves it: {sources[0][0]}. {IF_MEANT_TO_BE_BLANK}")
+            raise _blank([name for name, _content in sources])
         found = [document for _name, content in sources for document in content or []]
         if not found:
             task.warn("src holds no documents.")
@@ -50,10 +99,8 @@ def read_documents(task: Task) -> list[Document]:
 
 def read_manifests(task: Task) -> list[Manifest]:
     """The manifests of the task; without `definition` or `src`, the one that its options describe."""
-    given = {key: task.options.get(key) for key in ("api_version", "kind", "name", "namespace", "generate_name")}
-    defaults = Defaults(**given, has_kind_option="kind" in task.options)
-    found = read_documents(task) if has_documents(task) or task.options.get("template") else [Document({}, "")]
-    complete = manifests.manifests(found, defaults)
+    found = read_documents(task) if has_documents(task) else [Document({}, "")]
+    complete = manifests.manifests(found, _defaults(task))
     for manifest in complete:
         task.redactor.learn_object(manifest.body)
     return complete
@@ -71,43 +118,46 @@ def from_definition(definition: Any, origin: str = "definition") -> list[Documen
     return [] if definition is None else [Document(definition, origin)]
 
 
-def read_sources(task: Task) -> list[Source]:
-    """Each file of `src`, which is a file, a folder or a URL, or a list of those."""
+def _defaults(task: Task) -> Defaults:
+    given = {key: task.options.get(key) for key in ("api_version", "kind", "name", "namespace", "generate_name")}
+    return Defaults(**given, has_kind_option="kind" in task.options)
+
+
+def _blank(names: list[str]) -> Failure:
+    return Failure(f"src is blank, as a failed download leaves it: {some(names)}. {IF_MEANT_TO_BE_BLANK}")
+
+
+def _files(task: Task, is_check: bool = False) -> Iterator[tuple[str, bytes | str]]:
+    """The name and content of each file of `src`, which is a file, a folder or a URL, or a list of those."""
     given, timeout = task.options["src"], task.options.get("request_timeout") or 60
-    found: list[Source] = []
     for source in given if isinstance(given, list) else [given]:
         if isinstance(source, dict) and TEXT_OF_FILE in source:
-            found.append(_source(source["text"], source[TEXT_OF_FILE]))
+            yield source[TEXT_OF_FILE], source["text"]
         elif not source or not isinstance(source, str):
             raise Failure("src must be a file, a folder or a URL, or a list of those with no empty item.")
         elif source.startswith(URL_SCHEMES):
-            found.append(_parse(_download(source, timeout), public_url(source)))
+            yield public_url(source), _download(source, timeout)
         else:
-            files = _files_of(os.path.expanduser(os.path.expandvars(source)))
-            found += [_parse(read_file(path, "src file"), path) for path in files]
-    return found
+            for path in paths_of(os.path.expanduser(os.path.expandvars(source)), is_check):
+                yield path, read_file(path, "src file")
 
 
-def _files_of(source: str) -> list[str]:
+def paths_of(source: str, is_check: bool = False) -> list[str]:
     """A file itself, or a folder's YAML and JSON files in name order."""
     if not os.path.isdir(source):
         return [source]
-    try:
-        paths = [os.path.join(source, name) for name in sorted(os.listdir(source)) if name.endswith(_MANIFEST_ENDINGS)]
-    except OSError as error:
-        raise Failure(f"Cannot read the src folder {source}: {error.strerror}.") from None
-    files = [path for path in paths if not os.path.isdir(path)]
-    if not files:
-        raise Failure(f"The src folder {source} holds no .yaml, .yml or .json file. Folders below it are not read.")
-    return files
+    paths = [path for path in files_in(source, below=is_check) if path.endswith(_MANIFEST_ENDINGS)]
+    paths = [path for path in paths if not (is_check and os.path.basename(path) in _KUSTOMIZATIONS)]
+    if not paths:
+        below = "" if is_check else " Folders below it are not read."
+        raise Failure(f"The src folder {source} holds no .yaml, .yml or .json file.{below}")
+    return paths
 
 
-def _parse(content: bytes, source: str) -> Source:
-    return _source(documents.decode(content, source), source)
-
-
-def _source(text: str, name: str) -> Source:
-    return name, documents.parse(text, name, unique_keys=True) if text.replace("\ufeff", "").strip() else None
+def _parse(content: bytes | str, name: str) -> list[Document] | None:
+    """None for a blank file."""
+    text = content if isinstance(content, str) else documents.decode(content, name)
+    return documents.parse(text, name, unique_keys=True) if text.replace("\ufeff", "").strip() else None
 
 
 def _download(url: str, timeout: float) -> bytes:

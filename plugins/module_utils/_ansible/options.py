@@ -83,6 +83,13 @@ DEFINITION: Json = {
     "src": {"type": "path", "excludes": ["resource_definition"]},
 }
 TEMPLATE: Json = {"template": {"type": "raw"}}
+# What a bundle and the checks read, with inputs.read_input. `src` goes with any one of the others.
+MANIFESTS: Json = {
+    "resource_definition": DEFINITION["resource_definition"],
+    "src": {"type": "raw"},
+    "template": {"type": "raw", "excludes": ["resource_definition"]},
+    "kustomize": {"type": "str", "excludes": ["resource_definition", "template"]},
+}
 HIDDEN_FIELDS: Json = {"hidden_fields": text_list()}
 WAIT: Json = {
     "wait": {"type": "bool"},

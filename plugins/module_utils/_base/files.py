@@ -23,6 +23,20 @@ def read_file(path: str | os.PathLike[str], what: str, remedy: str = "") -> byte
         raise Failure(f"Cannot read the {what} {path}: {error.strerror}. {remedy}".strip()) from None
 
 
+def files_in(top: str, below: bool) -> Iterator[str]:
+    """A folder's files in name order. With `below`, then those of its subfolders that are not hidden, once each."""
+
+    def refuse(error: OSError) -> None:
+        raise Failure(f"Cannot read the folder {error.filename}: {error.strerror}.")
+
+    seen = set()
+    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
+        is_new = os.path.realpath(folder) not in seen
+        seen.add(os.path.realpath(folder))
+        subfolders[:] = sorted(name for name in subfolders if below and is_new and not name.startswith("."))
+        yield from (os.path.join(folder, name) for name in sorted(names) if is_new)
+
+
 @contextlib.contextmanager
 def replacing(
     path: str | os.PathLike[str],

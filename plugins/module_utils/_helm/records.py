@@ -127,9 +127,22 @@ def store_in_use() -> str | None:
     return _STORES.get(os.environ.get("HELM_DRIVER", ""))
 
 
-def deployed(client: Client, store: str, namespace: str | None = None) -> Iterator[Record]:
-    """The deployed revision of each release, in one namespace or all. Only one page is held at a time."""
-    return _listed(client, store, namespace, {"labelSelector": "owner=helm,status=deployed", "limit": PAGE_SIZE})
+def deployed(client: Client, store: str) -> Iterator[Record]:
+    """The revision of each release that `helm upgrade` starts from: the newest deployed one, or else the newest.
+
+    An interrupted upgrade can leave older ones marked as deployed. Only one page of content is held at a time.
+    """
+    best: dict[tuple[str, str], tuple[bool, int, str]] = {}
+    for record in _listed(client, store, None, {"labelSelector": "owner=helm,status", "limit": 500}, _ONLY_METADATA):
+        rank = record.status in ("deployed", "uninstalled"), record.revision, record.status
+        best[record.namespace, record.name] = max(rank, best.get((record.namespace, record.name), rank))
+    if statuses := {status for _is_settled, _revision, status in best.values()} - {"uninstalled"}:
+        query = {"labelSelector": f"owner=helm,status in ({','.join(sorted(statuses))})", "limit": PAGE_SIZE}
+        for record in _listed(client, store, None, query):
+            rank = record.status == "deployed", record.revision, record.status
+            # A release may have been upgraded between the two lists.
+            if rank >= best.get((record.namespace, record.name), rank):
+                yield record
 
 
 def history(client: Client, store: str, namespace: str, name: str) -> list[Record]:

@@ -14,23 +14,19 @@ from .._bundle.decide import markers
 from .._bundle.record import CONFIG_MAPS
 from .._bundle.run import run as run_bundle
 from .._bundle.settings import DESTRUCTIBLE, Settings
-from .._objects import kinds, manifests, paths
-from .._objects.manifests import Defaults, Manifest
+from .._objects import kinds, paths
+from .._objects.manifests import Manifest
 from .._objects.readiness import Wanted
 from .._operations.shared_fields import IgnoreRule, Picker
 from .._operations.wait import Patience
 
-INPUTS = ("resource_definition", "src", "template", "kustomize")
 NOTHING_PLANNED: Json = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": [], "drift": []}
 _PICKER = {"kind": {"type": "str", "required": True}, "name": {"type": "str"}, "namespace": {"type": "str"}}
 _IGNORE_RULE = {**_PICKER, "paths": options.text_list(required=True)}
 _WAIT_RULE = {**_PICKER, "wait_condition": options.WAIT["wait_condition"], **options.WAIT_FIELDS}
 OPTIONS = {
     **options.CLUSTER,
-    **options.DEFINITION,
-    **options.TEMPLATE,
-    "src": {"type": "raw"},
-    "kustomize": {"type": "str"},
+    **options.MANIFESTS,
     "name": {"type": "str", "required": True},
     "namespace": {"type": "str"},
     "state": {"type": "str", "default": "present", "choices": ["absent", "present"]},
@@ -121,17 +117,8 @@ def _settings(task: Task, is_whole: bool) -> Settings:
 
 def _read(task: Task) -> tuple[list[Manifest], list[str], bool]:
     """The manifests, what is wrong with each document that is none, and whether no file is empty."""
-    if task.options["kustomize"] is not None:
-        raise Failure("kustomize is built by this module's action plugin, which did not run.")
-    sources = [*(inputs.read_sources(task) if task.options["src"] else []), ("", inputs.read_definition(task))]
-    wanted: list[Manifest] = []
-    problems = []
-    for document in (document for _name, found in sources for document in found or []):
-        try:
-            wanted += manifests.manifests([document], Defaults())
-        except Failure as failure:
-            problems.append(failure.message)
-    empty = [name for name, found in sources if found is None]
+    given = inputs.read_input(task)
+    wanted, problems, empty = given.manifests, [one.message for one in given.problems], given.blank
     if empty:
         task.warn(
             f"Nothing is pruned, since src has a blank file, as a failed download leaves: {some(empty)}. "
@@ -142,8 +129,6 @@ def _read(task: Task) -> tuple[list[Manifest], list[str], bool]:
             f"The input holds no object{' but Helm hooks' if wanted else ''}, so nothing was written or pruned. Give "
             "manifests in definition, src, template or kustomize. To remove the bundle, set state to absent."
         )
-    for manifest in wanted:
-        task.redactor.learn_object(manifest.body)
     return wanted, problems, not empty
 
 
@@ -151,4 +136,4 @@ def _placed(manifest: Manifest, namespace: str) -> Manifest:
     return Manifest(with_metadata(manifest.body, namespace=manifest.namespace or namespace), manifest.origin)
 
 
-MODULE = Module("k8s_bundle", OPTIONS, run, {"mutually_exclusive": [[name for name in INPUTS if name != "src"]]})
+MODULE = Module("k8s_bundle", OPTIONS, run)

@@ -22,7 +22,7 @@ _VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "delete
 OPTIONS = {
     **options.CLUSTER,
     **options.KIND,
-    **options.DEFINITION,
+    **options.MANIFESTS,
     "verb": {"type": "str", "choices": _VERBS},
     "kubernetes_version": {"type": "str"},
     "catalog": {"type": "raw"},
@@ -88,7 +88,10 @@ def run(task: Task) -> Outcome:
         if down := sorted(map(str, source.catalog().unavailable)):
             task.warn(f"The catalog lacks the kinds of these unavailable APIs: {', '.join(down)}.")
     if inputs.has_documents(task):
-        manifests = inputs.read_manifests(task)
+        read = inputs.read_input(task, is_check=True)
+        read.refuse_problems()
+        read.refuse_gaps()
+        manifests = read.manifests
         for crd in filter(is_crd, (one.body for one in manifests)):
             source.expect(crd)
         kinds = dict.fromkeys((one.kind, one.api_version) for one in manifests)

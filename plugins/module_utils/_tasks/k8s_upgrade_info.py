@@ -16,7 +16,7 @@ from .._upgrade.outlook import Outlook
 
 OPTIONS = {
     **options.CLUSTER,
-    **options.DEFINITION,
+    **options.MANIFESTS,
     "kubernetes_version": {"type": "str", "required": True},
     "sources": options.text_list(choices=list(check.SOURCES), default=list(check.SOURCES)),
     "max_findings": {"type": "int", "default": 1000},
@@ -37,6 +37,11 @@ def run(task: Task) -> Outcome:
     current = concerns.outlook.cluster.release if concerns.outlook.cluster else None
     if current and current > release:
         task.warn(f"The cluster runs Kubernetes 1.{current}, which is newer than kubernetes_version 1.{release}.")
+    if current and release > current + 1:
+        findings.notes.append(
+            f"From 1.{current} this skips a minor release, which a control plane cannot. Upgrade to 1.{current + 1} first."
+        )
+        task.warn(findings.notes[-1])
     if findings.omitted:
         task.warn(f"{findings.omitted} findings are counted but not listed. Raise max_findings to see them.")
     if findings.unchecked:
@@ -62,10 +67,13 @@ def _manifests(task: Task, sources: set[str], findings: Findings) -> list[Manife
         return []
     if MANIFEST not in sources:
         raise Failure("src or definition is given, but sources does not list manifest. Add it.")
-    given = inputs.read_manifests(task)
-    if not given:
+    given = inputs.read_input(task, is_check=True)
+    given.refuse_problems()
+    for name in given.blank:
+        findings.skip(MANIFEST, name, f"It is blank, as a failed download leaves it. {inputs.IF_MEANT_TO_BE_BLANK}")
+    if not given.manifests and not given.blank:
         findings.skip(MANIFEST, "src" if task.options["src"] else "definition", "It holds no manifests.")
-    return given
+    return given.manifests
 
 
 def _cluster(task: Task, release: int, sources: set[str], findings: Findings) -> Concerns:

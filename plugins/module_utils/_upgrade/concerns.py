@@ -33,6 +33,14 @@ class Concerns:
     def verdict(self, api_version: str | None, kind: str) -> Verdict:
         return self.outlook.judge(ask(kind, api_version, WRITE, self._policy))
 
+    def is_past_the_catalogs(self, api_version: str | None, kind: str) -> bool:
+        """Whether only a newer catalog could tell a misspelt kind of Kubernetes' own from a new one."""
+        try:
+            verdict = self.verdict(api_version, kind)
+        except Failure:
+            return False
+        return verdict.standing is Standing.UNKNOWN and verdict.resolution.question.group in history.groups()
+
     def of(self, api_version: str | None, kind: str) -> Concern | None:
         try:
             verdict = self.verdict(api_version, kind)

@@ -54,6 +54,8 @@ class Findings:
     def __init__(self, limit: int) -> None:
         self.counts = {ERROR: 0, WARNING: 0}
         self.unchecked: list[Json] = []
+        # What is no matter of one API.
+        self.notes: list[str] = []
         self._limit = limit
         self._kept: dict[str, list[tuple[Concern, Place]]] = {ERROR: [], WARNING: []}
 
@@ -107,7 +109,7 @@ class Findings:
     def report(self, release: int) -> str:
         errors, warnings = (f"{count} {word}{'' if count == 1 else 's'}" for word, count in self.counts.items())
         verdict = "All clear" if self.all_clear else "Not ready" if self.counts[ERROR] else "Not fully checked"
-        lines = [f"{verdict} for Kubernetes 1.{release}: {errors}, {warnings}."]
+        lines = [f"{verdict} for Kubernetes 1.{release}: {errors}, {warnings}.", *self.notes]
         groups: dict[tuple[str, ...], list[str]] = collections.defaultdict(list)
         for concern, place in self.listed:
             groups[concern.severity, place.source, concern.problem, concern.remedy].append(str(place))

@@ -23,6 +23,9 @@ _HELM_BLOCKED = "Helm already refuses to upgrade this release: rewrite its recor
 
 
 def check_given(given: list[Manifest], concerns: Concerns, findings: Findings) -> None:
+    for api_version, kind in dict.fromkeys((one.api_version, one.kind) for one in given):
+        if concerns.is_past_the_catalogs(api_version, kind):
+            findings.skip(MANIFEST, f"{api_version} {kind}", concerns.verdict(api_version, kind).remedy)
     for manifest in given:
         if concern := concerns.of(manifest.api_version, manifest.kind):
             findings.add(concern, Place(MANIFEST, manifest.namespace, manifest.name, manifest.origin))
@@ -55,6 +58,8 @@ def _in_template(template: Json, concerns: Concerns) -> Iterator[tuple[Concern, 
 def check_helm(cluster: Cluster, concerns: Concerns, findings: Findings) -> set[tuple[str, str]]:
     """Returns the namespace and name of each release that was read."""
     checked = set()
+    if records.store_in_use() is None:
+        findings.skip(HELM, "Helm's release records", "HELM_DRIVER keeps them outside the cluster.")
     for store in (records.SECRETS, records.CONFIG_MAPS):
         with findings.reading(HELM, f"Helm's release records in {store}"):
             for record in records.deployed(cluster.client, store):

@@ -201,7 +201,7 @@ def test_it_only_reads_in_pages_and_asks_for_metadata(old, check):
     lists = [one for one in proxy.seen if not one.is_discovery and one.path not in ("/version", "/metrics")]
     assert len(lists) > 10 and all("limit" in one.query for one in lists)
     whole = {one.path.rpartition("/")[2] for one in lists if "PartialObjectMetadata" not in one.headers["Accept"]}
-    assert whole == {"customresourcedefinitions", "secrets", "configmaps"}
+    assert whole == {"customresourcedefinitions"}
 
 
 def test_missing_rights_are_listed(old, check):

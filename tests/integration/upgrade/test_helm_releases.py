@@ -44,17 +44,24 @@ def test_the_releases_that_it_finds_are_those_that_helm_cannot_upgrade(old, chec
         ("install", "in-a-map", "v2beta2", "configmap"),
         ("install", "mended", "v2beta2"),
         ("upgrade", "mended", "v2"),
+        ("install", "failed", "v2beta2"),
     ]:
         done = helm(*step)
         assert done.returncode == 0, done.stderr
+    # Helm goes by the newest deployed revision, or by a failed one if there is no other.
+    for name, status in (("mended", "deployed"), ("failed", "failed")):
+        record = f"/api/v1/namespaces/default/secrets/sh.helm.release.v1.{name}.v1"
+        old.request("PATCH", record, {"metadata": {"labels": {"status": status}}})
 
     before = check("1.29", sources=["helm", "object"])
     errors = [one for one in before["findings"] if one["severity"] == "error"]
     assert [(one["source"], one["namespace"], one["name"], one["origin"]) for one in errors] == [
-        ("helm", "default", name, f"Helm release default/{name}, revision 1") for name in ("stuck", "in-a-map")
+        ("helm", "default", name, f"Helm release default/{name}, revision 1")
+        for name in ("failed", "stuck", "in-a-map")
     ]
-    assert "Run helm upgrade" in errors[0]["remedy"] and before["warning_count"] == 3
-    assert {one["origin"].rpartition(", ")[2] for one in before["findings"][2:]} == {"a hook"}
+    assert "skips a minor release" in before["report"] and "skips" not in check("1.26", sources=["crd"])["report"]
+    assert "Run helm upgrade" in errors[0]["remedy"] and before["warning_count"] == 4
+    assert {one["origin"].rpartition(", ")[2] for one in before["findings"][3:]} == {"a hook"}
     assert not any(one in json.dumps(before) for one in (PASSWORD, base64.b64encode(PASSWORD.encode()).decode()))
     # Without the records, Helm's entry in managedFields is all there is to go by.
     assert "stuck" in [one["name"] for one in check("1.29", sources=["object"])["findings"]]
@@ -67,8 +74,13 @@ def test_the_releases_that_it_finds_are_those_that_helm_cannot_upgrade(old, chec
     old.start_api_server()
 
     after = check("1.29", sources=["helm"])
-    assert after["error_count"] == 2 and "helm mapkubeapis" in after["findings"][0]["remedy"]
+    assert after["error_count"] == 3 and "helm mapkubeapis" in after["findings"][0]["remedy"]
     assert [one["what"] for one in after["unchecked"]] == ["Helm release default/torn, revision 1"]
     assert PASSWORD not in json.dumps(after)
     assert "no matches for kind" in helm("upgrade", "stuck", "v2").stderr
     assert helm("upgrade", "mended", "v2").returncode == 0
+
+
+def test_records_outside_the_cluster_are_unchecked(check, monkeypatch):
+    monkeypatch.setenv("HELM_DRIVER", "sql")
+    assert "HELM_DRIVER" in check("1.29", sources=["helm"])["unchecked"][0]["reason"]

@@ -23,18 +23,24 @@ def test_with_no_cluster(tmp_path, through):
     (tmp_path / "files/saved.json").write_text(json.dumps({"format_version": 1, "apis": [boats]}))
     old = manifest("batch/v1beta1", "CronJob", "{{ 6 * 7 }}")
     (tmp_path / "old.yml").write_text(yaml.safe_dump_all([old, manifest("example.com/v1", "Boat", "b")]))
+    (tmp_path / "templates/all/jobs").mkdir(parents=True)
+    (tmp_path / "templates/all/jobs/old.yml.j2").write_text(yaml.safe_dump(old))
     given = {"kubernetes_version": 1.25, "src": "old.yml"}
     done = run_tasks(
         tmp_path,
         [
             task("kinds", "k8s_kind_info", {**given, "catalog": "saved.json"}),
             task("upgrade", "k8s_upgrade_info", {**given, "sources": "manifest"}, check_mode=True),
+            task(
+                "rendered", "k8s_upgrade_info", {"kubernetes_version": 1.25, "template": "all", "sources": "manifest"}
+            ),
             task("shown", "ansible.builtin.debug", {"msg": "{{ upgrade.report }}"}),
         ],
         adapter=through,
     )
     assert [one["status"] for one in done.ok("kinds")["documents"]] == ["removed", "served"]
     assert [one["replacement"] for one in done.ok("upgrade")["findings"]] == ["batch/v1"]
+    assert [one["name"] for one in done.ok("rendered")["findings"]] == ["42"]
     assert "{{ 6 * 7 }} (" in done.ok("shown")["msg"] and done.changed == []
 
 

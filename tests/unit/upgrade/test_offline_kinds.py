@@ -186,4 +186,4 @@ def test_a_catalog_that_cannot_be_used(catalog, said):
 def test_no_other_module_carries_the_catalogs():
     sources = [path for path in (ROOT / "plugins").rglob("*.py") if path.parent.name != "_upgrade"]
     importers = {path.stem for path in sources if re.search(r"\._upgrade\b", path.read_text())}
-    assert importers == {"k8s_kind_info", "k8s_upgrade_info"}
+    assert importers == {"k8s_kind_info", "k8s_upgrade_info", "manifests_action"}

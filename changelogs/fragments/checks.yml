@@ -1,0 +1,12 @@
+---
+breaking_changes:
+  - k8s_upgrade_info, k8s_kind_info - the subfolders of ``src`` are read too. If one holds YAML that is no manifest, list the folders or
+    files that you mean in ``src``.
+  - k8s_upgrade_info, k8s_kind_info - a blank file in ``src``, or input with no object, no longer passes. Put a comment in a file that is
+    meant to be empty.
+minor_changes:
+  - k8s_upgrade_info, k8s_kind_info - take ``template``, ``kustomize`` and a list in ``src``, as a bundle does.
+  - k8s_upgrade_info - says when the target skips a minor release.
+bugfixes:
+  - k8s_upgrade_info - of a Helm release, only the revision that its next upgrade starts from counts, even if that one failed.
+  - k8s_upgrade_info - Helm records in SQL, and a built-in kind that only a newer catalog could know, are ``unchecked``.
