@@ -21,6 +21,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster.definition
   - kindred.cluster.cluster.template
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
   - kindred.cluster.wait_fields
   - kindred.cluster.cluster.delete_options
   - kindred.cluster.cluster.hidden_fields

@@ -26,6 +26,7 @@ author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.definition
+  - kindred.cluster.wait_logs
   - kindred.cluster.cluster.template
 options:
   name:

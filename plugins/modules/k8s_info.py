@@ -19,6 +19,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
   - kindred.cluster.wait_fields
   - kindred.cluster.cluster.hidden_fields
 options:

@@ -18,6 +18,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
   - kindred.cluster.cluster.hidden_fields
 options:
   kind:

@@ -13,6 +13,7 @@ description:
   - The task fails if the node no longer has the log.
   - Of the Pods that a workload or O(label_selectors) select, it takes one that has started, is not being deleted, runs and is ready,
     as far as there is one, and of those the newest.
+  - A Pod of a workload's newest revision comes first, even if it is not ready. If none of them has started, the task reads an older one and warns.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster

@@ -18,6 +18,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.name
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
 options:
   kind:
     description: V(Deployment), V(DaemonSet) or V(StatefulSet), or another name of one of them, such as V(deploy).

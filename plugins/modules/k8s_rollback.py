@@ -17,6 +17,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
 options:
   kind:
     description: A Kind, plural, singular or short name in any letter case, or kubectl's C(name.group) or C(name.version.group).

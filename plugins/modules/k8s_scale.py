@@ -17,6 +17,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster.kind
   - kindred.cluster.cluster.name
   - kindred.cluster.cluster.definition
+  - kindred.cluster.wait_logs
 options:
   replicas:
     description: The number of replicas, or a Job's parallelism.

@@ -16,6 +16,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.definition
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
 options:
   name:
     description: The Service's name.

@@ -17,6 +17,7 @@ extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.definition
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
 options:
   name:
     description: The name of a Template in the cluster. Give this, O(resource_definition) or O(src).

@@ -15,6 +15,7 @@ author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
   - kindred.cluster.cluster.wait
+  - kindred.cluster.wait_logs
 options:
   service:
     description: The name of the Service. Needed unless O(state=absent).

@@ -91,7 +91,9 @@ MANIFESTS: Json = {
     "kustomize": {"type": "str", "excludes": ["resource_definition", "template"]},
 }
 HIDDEN_FIELDS: Json = {"hidden_fields": text_list()}
+WAIT_LOGS: Json = {"wait_log_lines": {"type": "int", "default": 0}}
 WAIT: Json = {
+    **WAIT_LOGS,
     "wait": {"type": "bool"},
     "wait_sleep": {"type": "int", "default": 5},
     "wait_timeout": {"type": "int", "default": 120},
@@ -142,7 +144,7 @@ def patience(task: Task) -> Patience | None:
     from .._operations.wait import Patience
 
     goal = wanted_state(wanted, options.get("wait_fields"), hidden_fields.parse(options.get("hidden_fields")))
-    return Patience(options["wait_timeout"], options["wait_sleep"], goal)
+    return Patience(options["wait_timeout"], options["wait_sleep"], goal, options["wait_log_lines"])
 
 
 def wanted_state(condition: Json | None, fields: list[Json] | None, hidden: Sequence[paths.Path] = ()) -> Wanted | None:

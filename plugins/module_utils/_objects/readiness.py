@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Callable, Union
 
 from .._base.data import Json, dig, group_of
-from . import field_sets
+from . import field_sets, pod_status
 from .redaction import without_program_output
 from .wanted_fields import WantedField
 
@@ -224,9 +224,8 @@ def _pod(body: Json) -> Verdict:
     reasons = [_why(body.get("status") or {})]
     if _is(body, "PodScheduled", "False"):
         reasons.append(_why(condition(body, "PodScheduled")))
-    for field in ("initContainerStatuses", "containerStatuses"):
-        reasons += [_container_trouble(one) for one in dig(body, "status", field) or [] if not one.get("ready")]
-    message = "; ".join([f"it is {phase or 'Pending'}", *filter(None, reasons)])
+    reasons += map(_container_trouble, pod_status.unready_containers(body))
+    message = "; ".join(filter(None, reasons)) or f"it is {phase or 'Pending'}"
     return failed(message) if phase == "Failed" else pending(message)
 
 

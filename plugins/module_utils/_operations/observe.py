@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,8 @@ class Observer:
         self, cluster: Cluster, selection: Selection, deadline: float, poll_seconds: float, names: Sequence[str] = ()
     ) -> None:
         self.objects: dict[Key, Json] = {}
+        # On the monotonic clock: `changes` yields None by then, even if nothing has changed.
+        self.remind_at = math.inf
         self._cluster = cluster
         self._selection = selection
         self._deadline = deadline
@@ -62,6 +65,8 @@ class Observer:
                     yield None
                 if self._can_watch and self._left() > 0:
                     yield from self._follow()
+                    if time.monotonic() >= self.remind_at and not self._stopped.is_set():
+                        yield None
             except Failure as error:
                 if not retries.is_passing(error):
                     raise
@@ -108,9 +113,7 @@ class Observer:
                 raise
             self._can_watch = error.status not in _NOT_ALLOWED
             return
-        alarm = threading.Timer(0 if self._stopped.is_set() else self._left(), self._watch.interrupt)
-        alarm.daemon = True
-        alarm.start()
+        alarm, reminder = self._set_alarm(self._watch), self.remind_at
         try:
             for event in self._watch:
                 if event.get("type") == "ERROR" or "object" not in event:  # Mostly 410: the version has expired.
@@ -120,8 +123,18 @@ class Observer:
                 self._version = dig(event, "object", "metadata", "resourceVersion")
                 if event["type"] != "BOOKMARK":
                     yield self._record(event["type"], event["object"])
+                if self.remind_at != reminder:
+                    alarm.cancel()
+                    alarm, reminder = self._set_alarm(self._watch), self.remind_at
         finally:
             alarm.cancel()
+
+    def _set_alarm(self, watch: Watch) -> threading.Timer:
+        seconds = 0 if self._stopped.is_set() else min(self._deadline, self.remind_at) - time.monotonic()
+        alarm = threading.Timer(seconds, watch.interrupt)
+        alarm.daemon = True
+        alarm.start()
+        return alarm
 
     def _record(self, event_type: str, body: Json) -> Key:
         if event_type == "DELETED":

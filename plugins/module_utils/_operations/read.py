@@ -10,10 +10,12 @@ from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._client.client import JSON
 from .._client.errors import ApiError, TimedOut, Unreachable
-from .._discovery.catalog import Resource
+from .._discovery.catalog import GroupVersion, Resource
 from .cluster import Cluster, Target
 
 PAGE_SIZE = 500
+PODS = Resource(GroupVersion("", "v1"), "pods", "Pod", namespaced=True)
+EVENTS = Resource(GroupVersion("", "v1"), "events", "Event", namespaced=True)
 _LIST_RESTARTS = 3
 _AS_METADATA = f"{JSON};as=PartialObjectMetadata{{}};g=meta.k8s.io;v=v1,{JSON}"
 
@@ -130,6 +132,17 @@ def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None
         if error.status not in (403, 404):
             raise
         return None
+
+
+def glance(cluster: Cluster, selection: Selection) -> list[Json] | None:
+    """The first page, for a read that only helps: it is tried once, and any failure gives None."""
+    query = {**selection.query, "limit": PAGE_SIZE}
+    accept = _AS_METADATA.format("List") if selection.metadata_only else JSON
+    try:
+        reply = cluster.client.request("GET", selection.path, query=query, accept=accept, give_up=lambda *_: True)
+    except Failure:
+        return None
+    return [_typed(selection.resource, item, selection.metadata_only) for item in reply.body.get("items") or []]
 
 
 def page_of(cluster: Cluster, selection: Selection, limit: int | None, token: str | None = None) -> Json:

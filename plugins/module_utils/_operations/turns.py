@@ -62,7 +62,7 @@ def wait_for_items(cluster: Cluster, items: Sequence[Item], patience: Patience, 
     goals = [item.goal for item in items if item.goal]
     wait.wait_for(cluster, goals, patience, fail_fast=not tolerant)
     if not tolerant and wait.missed(goals):
-        raise Failure(wait.report_missed(cluster, goals, _MOST_EXPLAINED))
+        raise Failure(wait.report_missed(cluster, goals, patience.log_lines, _MOST_EXPLAINED))
     missed = [(item, item.goal) for item in items if item.goal and not item.goal.reached]
     for number, (item, goal) in enumerate(missed):
-        item.error = Failure(wait.why_missed(cluster, goal, in_depth=number < _MOST_EXPLAINED))
+        item.error = Failure(wait.why_missed(cluster, goal, number < _MOST_EXPLAINED, patience.log_lines))

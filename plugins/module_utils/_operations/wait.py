@@ -13,10 +13,11 @@ from .._base.data import Json, dig, same
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client.concurrency import map_concurrently
-from .._objects import readiness
-from .._objects.readiness import State, Verdict, Wanted
+from .._objects import kinds, readiness
+from .._objects.readiness import State, Verdict, Wanted, WantedCondition
 from .cluster import Cluster, Target
 from .explain import circumstances
+from .lookout import Lookout
 from .observe import Key, Observer
 from .read import Selection
 from .volume_claims import waits_for_a_pod
@@ -25,6 +26,7 @@ Test = Callable[[Optional[Json]], Verdict]
 _UNSEEN = readiness.pending("the wait ended before it was looked at")
 _MOST_WATCHES = 64
 _BE_READY = "be ready"
+_NEED_PODS = ("ready", "containersready", "available", "complete")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Patience:
     timeout: float = 120
     poll_seconds: float = 5
     condition: Wanted | None = None
+    # How much of each failing container's log a failure shows.
+    log_lines: int = 0
 
 
 @dataclass
@@ -49,6 +53,8 @@ class Goal:
     seconds: int = 0
     # On the monotonic clock: a look before then would prove nothing.
     due: float = 0
+    # It is reached only if the object's containers run, so their trouble is the cause when it is not.
+    needs_pods: bool = False
 
     @property
     def reached(self) -> bool:
@@ -83,21 +89,28 @@ def until_ready(
 
     aim = f"have {condition}" if condition else _BE_READY
     goal = Goal(target, aim, test, written, test(written) if written else _UNSEEN)
+    goal.needs_pods = condition is None or (
+        isinstance(condition, WantedCondition) and condition.status == "True" and condition.type.lower() in _NEED_PODS
+    )
     if goal.reached and is_outdated and target.traits.seconds_to_object:
         goal.verdict, goal.due = _UNSEEN, time.monotonic() + target.traits.seconds_to_object
     return goal
 
 
-def _judge(cluster: Cluster, goal: Goal, body: Json | None) -> None:
+def _judge(cluster: Cluster, lookout: Lookout, goal: Goal, body: Json | None) -> None:
     goal.latest, goal.verdict = body, goal.test(body)
     if body and goal.aim == _BE_READY and goal.verdict.state is State.PENDING and waits_for_a_pod(cluster, body):
         goal.verdict = readiness.READY
+    # A workload can be Available, or scaled, on the Pods of an older revision.
+    needs_the_newest = goal.aim == _BE_READY or (goal.needs_pods and goal.target.kind in (kinds.POD, kinds.JOB))
+    if body and needs_the_newest and goal.verdict.state is State.PENDING:
+        goal.verdict = lookout.dead_end(body) or goal.verdict
 
 
 def verdict_on(cluster: Cluster, target: Target, body: Json) -> Verdict:
     """Whether the object is ready now, by the rules of a wait."""
     goal = until_ready(target, None)
-    _judge(cluster, goal, body)
+    _judge(cluster, Lookout(cluster), goal, body)
     return goal.verdict
 
 
@@ -157,19 +170,21 @@ def reach(cluster: Cluster, goals: Sequence[Goal], patience: Patience) -> None:
     """Wait for all goals, and fail if one is missed."""
     wait_for(cluster, goals, patience)
     if missed(goals):
-        raise Failure(report_missed(cluster, goals))
+        raise Failure(report_missed(cluster, goals, patience.log_lines))
 
 
 def _follow(
     cluster: Cluster, observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None
 ) -> None:
-    waiting = collections.defaultdict(list)
+    waiting, lookout = collections.defaultdict(list), Lookout(cluster)
     for goal in goals:
         waiting[goal.target.namespace, goal.target.name or ""].append(goal)
     for changed in observer.changes():
+        if changed is None:
+            lookout.begin_round()
         for key in list(waiting) if changed is None else [changed]:
             for goal in waiting.pop(key, []):
-                _judge(cluster, goal, observer.objects.get(key))
+                _judge(cluster, lookout, goal, observer.objects.get(key))
                 goal.seconds = int(time.monotonic() - started)
                 if goal.verdict.state is State.PENDING:
                     waiting[key].append(goal)
@@ -177,6 +192,7 @@ def _follow(
                     return on_failure()
         if not waiting:
             return None
+        observer.remind_at = lookout.due
     for goal in (goal for members in waiting.values() for goal in members):
         goal.seconds = int(time.monotonic() - started)
     return None
@@ -188,16 +204,18 @@ def missed(goals: Sequence[Goal]) -> list[Goal]:
     return failed or [goal for goal in goals if not goal.reached]
 
 
-def why_missed(cluster: Cluster, goal: Goal, in_depth: bool = True) -> str:
-    """What was waited for, and why it is not there."""
+def why_missed(cluster: Cluster, goal: Goal, in_depth: bool = True, log_lines: int = 0) -> str:
+    """What was waited for, and why it is not there: the cause first."""
+    reasons = [goal.verdict.message]
+    if goal.latest and in_depth:
+        around = circumstances(cluster, goal.latest, log_lines)
+        reasons = list(dict.fromkeys([around.cause, *reasons] if around.cause and goal.needs_pods else reasons))
+        reasons += [line for line in around.lines if line not in reasons]
     if goal.verdict.state is State.FAILED:
-        heading = f"{goal.target.label} will not {goal.aim}: {goal.verdict.message}"
+        heading = f"{goal.target.label} will not {goal.aim}: "
     else:
-        heading = (
-            f"{goal.target.label}: Timed out waiting on resource to {goal.aim} after {goal.seconds} s: "
-            f"{goal.verdict.message}"
-        )
-    return "\n".join([heading, *(circumstances(cluster, goal.latest) if goal.latest and in_depth else [])])
+        heading = f"{goal.target.label}: Timed out waiting on resource to {goal.aim} after {goal.seconds} s: "
+    return heading + "\n  ".join(reasons)
 
 
 def wait_for_selection(
@@ -208,22 +226,25 @@ def wait_for_selection(
     names = [name] if name and (selection.namespace or not selection.resource.namespaced) else []
     observer = Observer(cluster, selection, started + patience.timeout, patience.poll_seconds, names)
     goals: dict[Key, Goal] = {}
+    lookout = Lookout(cluster)
     with progress.waiting(
         lambda: _outstanding(list(goals.values())) or f"a matching {selection.resource.kind} to appear"
     ):
         for changed in observer.changes():
             if changed is None:
                 goals.clear()
+                lookout.begin_round()
             for key in observer.objects if changed is None else [changed]:
                 body = observer.objects.get(key)
                 if body and (name or not _is_leaving_after_a_failure(body)):
                     goals[key] = until_ready(Target.of(selection.resource, body), None, patience.condition)
-                    _judge(cluster, goals[key], body)
+                    _judge(cluster, lookout, goals[key], body)
                 else:
                     goals.pop(key, None)
             states = {goal.verdict.state for goal in goals.values()}
             if states == {State.READY} or State.FAILED in states:
                 break
+            observer.remind_at = lookout.due
     for goal in goals.values():
         goal.seconds = int(time.monotonic() - started)
     return list(goals.values())
@@ -234,8 +255,8 @@ def _is_leaving_after_a_failure(body: Json) -> bool:
     return "deletionTimestamp" in body["metadata"] and dig(body, "status", "phase") == "Failed"
 
 
-def report_missed(cluster: Cluster, goals: Sequence[Goal], most: int = 5) -> str:
+def report_missed(cluster: Cluster, goals: Sequence[Goal], log_lines: int = 0, most: int = 5) -> str:
     """One message for all that `missed` gives; empty if every goal was reached."""
     goals = missed(goals)
-    lines = [why_missed(cluster, goal) for goal in goals[:most]]
+    lines = [why_missed(cluster, goal, log_lines=log_lines) for goal in goals[:most]]
     return "\n".join(lines + ([f"And {len(goals) - most} more."] if len(goals) > most else []))

@@ -102,7 +102,7 @@ def _wait(task: Task, selection: read.Selection, name: str | None, patience: wai
         )
     if missed := wait.missed(goals):
         heading = f"Failed to gather information about {kind}(s) even after waiting for {missed[0].seconds} seconds"
-        raise Failure(f"{heading}.\n{wait.report_missed(task.cluster, goals)}")
+        raise Failure(f"{heading}.\n{wait.report_missed(task.cluster, goals, patience.log_lines)}")
     return [goal.latest for goal in goals if goal.latest]
 
 

@@ -61,7 +61,8 @@ def _pod(task: Task) -> Target:
     if bool(given["name"]) == bool(labels):
         raise Failure("Only one of name or label_selectors can be provided, and one of them is needed.")
     if given["name"]:
-        return choice.pod_of(task.cluster, task.cluster.target(inputs.read_manifests(task)[0], READ))
+        target = task.cluster.target(inputs.read_manifests(task)[0], READ)
+        return choice.pod_with_latest_log(task.cluster, target, given["container"], given["init_containers"])
     if given["kind"].lower() not in ("pod", "pods", "po"):
         task.warn(f"kind: {given['kind']} is ignored, since label_selectors select Pods.")
     return choice.pod_matching(task.cluster, given["namespace"], labels)

@@ -23,6 +23,7 @@ OPTIONS = {
     "wait": {"type": "bool", "default": True},
     "wait_sleep": {"type": "int", "default": 5},
     "wait_timeout": {"type": "int", "default": 20},
+    **options.WAIT_LOGS,
 }
 
 
@@ -49,7 +50,11 @@ def run(task: Task) -> Outcome:
         item.goal = None if scale.is_job(target) else scale.until_scaled(task.cluster, target, size.replicas)
 
     work = edits.Edits(task, items, act)
-    work.run(Patience(given["wait_timeout"], given["wait_sleep"]) if given["wait"] else None)
+    work.run(
+        Patience(given["wait_timeout"], given["wait_sleep"], log_lines=given["wait_log_lines"])
+        if given["wait"]
+        else None
+    )
     entries = [work.entry(item) | ({"warning": item.note} if item.note else {}) for item in items]
     return work.outcome({"results": entries} if len(entries) > 1 else entries[0] if entries else {"result": {}})
 

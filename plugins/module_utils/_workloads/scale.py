@@ -98,7 +98,7 @@ def until_scaled(cluster: Cluster, target: Target, replicas: int) -> Goal:
             return readiness.pending(f"it has {actual}" + ("" if ready is None else f", and {ready} are ready"))
         return readiness.readiness(body) if replicas else readiness.READY
 
-    return Goal(target, f"have {replicas} ready replicas", test)
+    return Goal(target, f"have {replicas} ready replicas", test, needs_pods=replicas > 0)
 
 
 def _workload(body: Json, replicas: int) -> Verdict:

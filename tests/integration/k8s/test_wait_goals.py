@@ -41,10 +41,10 @@ def test_a_deadline_that_an_earlier_rollout_missed(ok, error, live, how):
     ok("k8s", definition=web("runs"))
     programs.eventually(lambda: live("Deployment", "web")["status"].get("availableReplicas"), "the first rollout")
     assert (
-        "will not be ready: ProgressDeadlineExceeded"
+        "\n  ProgressDeadlineExceeded"
         in ok("k8s", definition=web("missing"), wait=True, continue_on_error=True)["error"]["msg"]
     )
-    assert "will not be ready: ProgressDeadlineExceeded" in error("k8s", definition=web("missing"), wait=True)
+    assert "\n  ProgressDeadlineExceeded" in error("k8s", definition=web("missing"), wait=True)
     if how == "restart":  # It mends nothing, and so fails by a deadline of its own.
         started = time.monotonic()
         with pytest.raises(AssertionError, match="ProgressDeadlineExceeded"):
@@ -269,3 +269,8 @@ def test_a_condition_needs_its_type(error):
     assert "wait_condition needs type" in error(
         "k8s", definition=config_map("a"), wait=True, wait_condition={"reason": "Done"}
     )
+
+
+def test_a_short_wait_does_not_look_at_the_pods(proxy, ok):
+    ok("k8s", definition=workload("Deployment", "web"), wait=True)
+    assert {seen.path.split("/")[6] for seen in proxy.seen if not seen.is_discovery} == {"deployments"}

@@ -43,9 +43,9 @@ def test_what_cannot_become_ready_fails_at_once_with_its_reason(namespace, play)
             waits("names", [crd(group, "Thing"), crd(group, "Other", shortNames=["things"])]),
         ]
     )
-    assert "will not be ready: BackoffLimitExceeded" in done.error("job")
+    assert "\n  BackoffLimitExceeded" in done.error("job")
     assert "container main exited with 1" in done.error("job")
-    assert "will not be ready: ProgressDeadlineExceeded" in done.error("deadline")
+    assert "\n  ProgressDeadlineExceeded" in done.error("deadline")
     assert "ImagePullBackOff" in done.error("deadline")
     assert "Conflict" in done.error("names")
 

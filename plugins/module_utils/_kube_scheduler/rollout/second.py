@@ -132,7 +132,7 @@ class SecondScheduler:
         if not goal.reached:
             heading = f"{written.target.label} was not ready within {self.timeout} s: {goal.verdict.message}"
             raise SchedulerError(
-                "\n".join([heading, *explain.circumstances(self.cluster, goal.latest or written.target.body)])
+                "\n  ".join([heading, *explain.circumstances(self.cluster, goal.latest or written.target.body).lines])
             )
 
 
