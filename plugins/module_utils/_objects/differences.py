@@ -11,6 +11,7 @@ from .manifests import is_crd, without_server_fields
 from .paths import MISSING
 
 _MOST_SCHEMA_FIELDS = 10
+_KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 
 
 def changed_paths(before: Json, after: Json) -> list[str]:
@@ -64,6 +65,26 @@ def with_short_schemas(before: Json, after: Json) -> tuple[Json, Json]:
         name: {"fields": len(fields), **_changes(old.get(name, fields), fields)} for name, fields in new.items()
     }
     return _with_schemas(before, short_old), _with_schemas(after, short_new)
+
+
+def lost_from_crd(before: Json, after: Json) -> list[str]:
+    """The served versions and the fields that a change to a CRD takes away, and stored objects would lose."""
+    old, new = _schemas(before), _schemas(after)
+    was_served, is_served = (
+        {one.get("name") for one in _versions(crd) if one.get("served")} for crd in (before, after)
+    )
+    lost = []
+    for name, fields in old.items():
+        if name not in new or name in was_served - is_served:
+            lost.append(f"the version {name}")
+            continue
+        gone = [
+            path
+            for path, rules in fields.items()
+            if path not in new[name] or (rules.get(_KEEPS_UNKNOWN) and not new[name][path].get(_KEEPS_UNKNOWN))
+        ]
+        lost += [f"{path} of {name}" for path in _topmost(gone)]
+    return lost
 
 
 def _versions(crd: Json) -> list[Json]:

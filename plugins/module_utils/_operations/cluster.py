@@ -78,6 +78,10 @@ class Target:
         return kinds.traits(legacy.home_group(self.resource), self.resource.kind)
 
     @property
+    def deletes_itself(self) -> bool:
+        return self.kind == kinds.JOB and dig(self.body, "spec", "ttlSecondsAfterFinished") is not None
+
+    @property
     def bare(self) -> Target:
         """The same object, with a body that asks for nothing."""
         return Target.of(self.resource, {"metadata": {"name": self.name, "namespace": self.namespace}})

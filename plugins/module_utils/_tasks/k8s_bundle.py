@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._ansible import inputs, options
+from .._ansible import inputs, object_rules, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json, with_metadata
@@ -14,16 +14,14 @@ from .._bundle.decide import markers
 from .._bundle.record import CONFIG_MAPS
 from .._bundle.run import run as run_bundle
 from .._bundle.settings import DESTRUCTIBLE, Settings
-from .._objects import kinds, paths
+from .._objects import kinds
 from .._objects.manifests import Manifest
 from .._objects.readiness import Wanted
-from .._operations.shared_fields import IgnoreRule, Picker
+from .._operations.shared_fields import Picker
 from .._operations.wait import Patience
 
 NOTHING_PLANNED: Json = {"objects": [], "summary": {"counts": {}, "changes": []}, "unavailable_kinds": [], "drift": []}
-_PICKER = {"kind": {"type": "str", "required": True}, "name": {"type": "str"}, "namespace": {"type": "str"}}
-_IGNORE_RULE = {**_PICKER, "paths": options.text_list(required=True)}
-_WAIT_RULE = {**_PICKER, "wait_condition": options.WAIT["wait_condition"], **options.WAIT_FIELDS}
+_WAIT_RULE = {**object_rules.PICKER, "wait_condition": options.WAIT["wait_condition"], **options.WAIT_FIELDS}
 OPTIONS = {
     **options.CLUSTER,
     **options.MANIFESTS,
@@ -36,7 +34,7 @@ OPTIONS = {
     "allow_destroy": options.text_list(choices=[kind for _group, kind in DESTRUCTIBLE], default=[]),
     "keep_kinds": options.text_list(default=[]),
     "adopt_from": options.text_list(default=[]),
-    "ignore_fields": {"type": "list", "elements": "dict", "default": [], "options": _IGNORE_RULE},
+    **object_rules.IGNORE_FIELDS,
     "wait": {"type": "bool", "default": True},
     "wait_timeout": options.WAIT["wait_timeout"],
     "wait_sleep": options.WAIT["wait_sleep"],
@@ -77,26 +75,17 @@ def run(task: Task) -> Outcome:
     )
 
 
-def _picker(item: Json) -> Picker:
-    return Picker(item["kind"], item["name"], item["namespace"])
-
-
 def _wait_rule(item: Json) -> tuple[Picker, Wanted]:
     wanted = options.wanted_state(item["wait_condition"], item["wait_fields"])
     if wanted is None:
-        raise Failure(f"The item of wait_for for {_picker(item)} needs a wait_condition with a type, or wait_fields.")
-    return _picker(item), wanted
+        raise Failure(
+            f"The item of wait_for for {object_rules.picker(item)} needs a wait_condition with a type, or wait_fields."
+        )
+    return object_rules.picker(item), wanted
 
 
 def _settings(task: Task, is_whole: bool) -> Settings:
     given = task.options
-    rules = [
-        IgnoreRule(
-            _picker(one),
-            [paths.parse(path, "ignore_fields") for path in one["paths"]],
-        )
-        for one in given["ignore_fields"] or ()
-    ]
     namespace = str(task.cluster.namespace_for(CONFIG_MAPS, given["namespace"]))
     return Settings(
         Bundle(given["name"], namespace, tuple(given["adopt_from"] or ())),
@@ -106,7 +95,7 @@ def _settings(task: Task, is_whole: bool) -> Settings:
         patience=Patience(given["wait_timeout"], given["wait_sleep"], log_lines=given["wait_log_lines"]),
         allow_destroy=given["allow_destroy"] or (),
         keep_kinds=given["keep_kinds"] or (),
-        ignore_fields=rules,
+        ignore_fields=object_rules.ignore_rules(task),
         wait_for=list(map(_wait_rule, given["wait_for"] or ())),
         shows_created_objects=given["diff_created"],
         **{

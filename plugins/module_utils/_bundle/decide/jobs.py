@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 
-from ..._base.data import Json, dig
+from ..._base.data import Json
 from ..._objects import kinds, readiness
 from ..._objects.manifests import is_going
 from ..._objects.readiness import State, Verdict
@@ -17,13 +17,9 @@ from ..snapshot import Member, Snapshot, Standing
 from . import markers
 
 
-def deletes_itself(target: Target) -> bool:
-    return target.kind == kinds.JOB and dig(target.body, "spec", "ttlSecondsAfterFinished") is not None
-
-
 def _is_remembered(target: Target) -> bool:
     """Whether the record notes that it has run. Any other Job runs again if someone deletes it."""
-    return deletes_itself(target) or (target.kind == kinds.JOB and markers.wave(target.body) is not None)
+    return target.deletes_itself or (target.kind == kinds.JOB and markers.wave(target.body) is not None)
 
 
 def would_run_again(member: Member) -> bool:

@@ -22,7 +22,6 @@ from ..._operations.cluster import Cluster, Target
 from ..._operations.delete import delete
 from ..._operations.strategies import Planned, Request
 from ..._operations.write import write
-from ..decide import jobs
 from ..plan import (
     AwaitGone,
     AwaitKinds,
@@ -190,7 +189,7 @@ class _Executor:
 
         def goal_of(target: Target, written: Json, before: Json | None) -> wait.Goal:
             condition = self._settings.condition_for(target)
-            if jobs.deletes_itself(target) and not condition:
+            if target.deletes_itself and not condition:
                 return fleeting_jobs.until_finished(cluster, target, written)
             return wait.until_ready(target, written, condition, mends, before)
 
