@@ -33,7 +33,7 @@ demo: $(DEMO_NEEDS)
 # Many tests wait for a server, so the other checks run beside the longest one.
 test:
 	$(MAKE) --jobs=2 setup
-	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest pytest-platform
+	$(MAKE) --jobs=2 --output-sync=target pytest-oldest lint ansible-lint docs-lint sanity molecule pytest-newest pytest-platform pytest-operator
 
 quick: $(BUILD)/quick/.done $(LINK)
 	$(call lint_with,$(QUICK))

@@ -27,6 +27,7 @@ action_groups:
     - k8s_rollback
     - k8s_scale
     - k8s_service
+    - k8s_status
     - k8s_taint
     - k8s_upgrade_info
     - kube_scheduler_canary

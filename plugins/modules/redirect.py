@@ -9,8 +9,8 @@ module: redirect
 short_description: Route the names of kubernetes.core and community.okd to this collection
 version_added: 0.2.0
 description:
-  - Writes two collections, named kubernetes.core and community.okd, into a folder on the controller. With that folder first on the
-    collections path, playbooks that were written for those collections run on this one unedited.
+  - Writes collections named kubernetes.core, community.okd and operator_sdk.util into a folder on the controller. With that folder
+    first on the collections path, playbooks that were written for those collections run on this one unedited.
   - Whatever this collection does not offer is linked from the originals, where they are installed.
   - It replaces only what it wrote itself. Remove the folder to undo it.
   - The playbook C(kindred.cluster.redirect) runs this for the folder in the variable C(redirect_dest).
@@ -45,8 +45,8 @@ collections_path:
   returned: success
   sample: /home/me/.ansible/redirect:/home/me/.ansible/collections:/usr/share/ansible/collections
 originals:
-  description: For each of the two collections, the folder of the installed original; null where there is none.
+  description: For each of these collections, the folder of the installed original; null where there is none.
   type: dict
   returned: success
-  sample: {kubernetes.core: /home/me/.ansible/collections/ansible_collections/kubernetes/core, community.okd: null}
+  sample: {kubernetes.core: /home/me/.ansible/collections/ansible_collections/kubernetes/core, community.okd: null, operator_sdk.util: null}
 """

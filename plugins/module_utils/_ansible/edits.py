@@ -68,7 +68,7 @@ class Edits:
         """What became of one item. The object goes under `key`; `item.live` stands in for the change's own."""
         latest = (item.goal and item.goal.latest) or item.live or (item.change and item.change.after) or {}
         entry: Json = {"changed": item.changed, key: hidden_fields.hide(latest, self._hidden)}
-        if self._task.options["wait"] or item.goal:
+        if self._task.options.get("wait") or item.goal:
             entry["duration"] = item.goal.seconds if item.goal else 0
         if item.note:
             self._task.warn(item.note)

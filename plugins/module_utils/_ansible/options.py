@@ -149,8 +149,7 @@ def patience(task: Task) -> Patience | None:
 
 def wanted_state(condition: Json | None, fields: list[Json] | None, hidden: Sequence[paths.Path] = ()) -> Wanted | None:
     """What a wait_condition and wait_fields ask for."""
-    from .._objects.readiness import WantedCondition, WantedFields
-    from .._objects.wanted_fields import WantedField
+    from .._objects.readiness.wanted import WantedCondition, WantedField, WantedFields
 
     def wanted_field(entry: Json) -> WantedField:
         path = paths.parse(entry["path"], "wait_fields")

@@ -17,7 +17,7 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._base.libraries import require
 from .._objects.redaction import Redactor
-from . import credentials, replies, retries
+from . import credentials, operator_proxy, replies, retries
 from .errors import Abandoned, ApiError
 from .outages import Outages
 from .replies import Reply
@@ -48,6 +48,7 @@ class Client:
         self.connection = connection
         self.context = effective_context(connection, warn)
         self.server: str = self.context.cluster.fields["server"]
+        self.is_behind_an_operator = operator_proxy.names_an_owner(self.context.user)
         self.outages = Outages()
         self.has_changed_kinds = False
         self._controller = controller.current()
@@ -93,11 +94,18 @@ class Client:
         data = None if body is None else _encoded(body, content_type)
         headers = {"Accept": accept, "Accept-Encoding": "gzip", **({"Content-Type": content_type} if data else {})}
         self.has_changed_kinds |= not harmless and path.startswith(_PATHS_OF_KINDS)
+
+        def get_again(other_path: str, other_query: Json, in_this_form: bool) -> Reply:
+            asked = headers if in_this_form else {**headers, "Accept": JSON}
+            return self.authorized(lambda: self._exchange("GET", other_path, other_query, asked, None))
+
         tries, uncertain = 0, False
         while True:
             tries += 1
             try:
                 reply = self.authorized(lambda: self._exchange(method, path, query, headers, data))
+                if method == "GET" and operator_proxy.is_from_the_cache(reply):
+                    reply = operator_proxy.read_past_the_cache(reply, path, query or {}, get_again)
                 reply.repeated = uncertain
                 return reply
             except Failure as error:
@@ -231,7 +239,8 @@ class Watch:
         try:
             for chunk in chunks:
                 *lines, rest = (rest + chunk).split(b"\n")
-                yield from (json.loads(line) for line in lines if line.strip())
+                events = (json.loads(line) for line in lines if line.strip())
+                yield from (event if isinstance(event, dict) else {} for event in events)
         except (urllib3.exceptions.HTTPError, OSError, ValueError):
             return
         finally:

@@ -12,3 +12,8 @@ def segment(text: str, what: str) -> str:
     if text in ("", ".", "..") or "/" in text or "%" in text:
         raise Failure(f'"{text}" cannot be a {what}: it may not be empty, "." or "..", nor hold "/" or "%".')
     return urllib.parse.quote(text, safe=":@", errors="replace")
+
+
+def escaped(value: str) -> str:
+    """As a field selector takes it."""
+    return value.translate({ord(character): f"\\{character}" for character in "\\,="})

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._client import paging
 from .._client.client import Client
-from .._client.errors import ApiError, Unreachable
+from .._client.errors import Unreachable
 from .._client.paths import segment
 
 SECRETS, CONFIG_MAPS = "secrets", "configmaps"
@@ -163,20 +164,11 @@ def _path(store: str, namespace: str | None) -> str:
 def _listed(
     client: Client, store: str, namespace: str | None, query: Json, accept: str = "application/json"
 ) -> Iterator[Record]:
-    token = None
-    while True:
-        try:
-            page = client.request("GET", _path(store, namespace), query={**query, "continue": token}, accept=accept)
-        except ApiError as error:
-            # An expired list can go on from the same place, in a newer state of the cluster.
-            fresh = dig(error.body, "metadata", "continue")
-            if error.status != 410 or not fresh or fresh == token:
-                raise
-            token = fresh
-            continue
-        if "items" not in page.body:
+    def fetch(limit: int | None, token: str | None) -> Json:
+        asked = {**query, "limit": limit, "continue": token}
+        page = client.request("GET", _path(store, namespace), query=asked, accept=accept).body
+        if "items" not in page:
             raise Unreachable(f"{client.server} did not answer with a list of objects. Check the address.")
-        yield from (Record(store, item) for item in page.body["items"] or [])
-        token = dig(page.body, "metadata", "continue")
-        if not token:
-            return
+        return page
+
+    return (Record(store, item) for page in paging.pages(fetch, query.get("limit")) for item in page["items"])

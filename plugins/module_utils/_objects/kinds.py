@@ -24,6 +24,7 @@ CLAIM = ("", "PersistentVolumeClaim")
 VOLUME = ("", "PersistentVolume")
 POD = ("", "Pod")
 JOB = ("batch", "Job")
+SUBSCRIPTION = ("operators.coreos.com", "Subscription")
 
 
 class Stage(enum.IntEnum):
@@ -139,6 +140,8 @@ _TABLE = [
         alternatives=OF_WEBHOOKS,
         authority_holder=("spec", "conversion", "webhook", "clientConfig"),
     ),
+    *_rows(*SUBSCRIPTION, has_undated_status=True, seconds_to_object=3),
+    *_rows("argoproj.io", "Application", has_undated_status=True, seconds_to_object=3),
     *_rows(*API_SERVICE, authority_holder=("spec",)),
     # OpenShift. A body from OpenShift 3's /oapi has no group.
     *_rows(*PROJECT, **_HOLDER, view_of=NAMESPACE),

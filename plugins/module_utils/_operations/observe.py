@@ -23,6 +23,7 @@ Key = tuple[Optional[str], str]
 _WATCH_SECONDS = 30
 _LONGEST_PAUSE = 1.0
 _NOT_ALLOWED = (403, 405)
+_EVENTS = ("ADDED", "MODIFIED", "DELETED", "BOOKMARK")
 
 
 class Observer:
@@ -65,7 +66,7 @@ class Observer:
                     yield None
                 if self._can_watch and self._left() > 0:
                     yield from self._follow()
-                    if time.monotonic() >= self.remind_at and not self._stopped.is_set():
+                    if self._version is not None and time.monotonic() >= self.remind_at:
                         yield None
             except Failure as error:
                 if not retries.is_passing(error):
@@ -77,6 +78,8 @@ class Observer:
                 return
             faults = faults + 1 if time.monotonic() - started < _LONGEST_PAUSE else 0
             pause = min(retries.back_off(faults), _LONGEST_PAUSE) if faults else 0
+            if faults and not fault and self._version is None:  # A watch that is none leaves only polling.
+                pause = min(retries.back_off(faults), self._poll_seconds)
             if not self._can_watch:
                 self._version, pause = None, self._poll_seconds
             if isinstance(fault, ApiError) and fault.retry_after is not None:
@@ -114,9 +117,13 @@ class Observer:
             self._can_watch = error.status not in _NOT_ALLOWED
             return
         alarm, reminder = self._set_alarm(self._watch), self.remind_at
+        # Only an event shows that this is a watch. A proxy may answer with anything, and then a read must follow.
+        self._version = None
         try:
             for event in self._watch:
-                if event.get("type") == "ERROR" or "object" not in event:  # Mostly 410: the version has expired.
+                if event.get("type") not in _EVENTS or not dig(
+                    event, "object", "metadata"
+                ):  # Mostly an expired version.
                     self._version = None
                     self._stopped.wait(min(dig(event, "object", "details", "retryAfterSeconds") or 0, self._left()))
                     return

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._base.data import Json, dig
-from .._client.client import JSON
 from .._client.errors import ApiError
+from .._client.paths import escaped
 from . import read
 from .cluster import Cluster, Target
 from .read import Selection
@@ -17,7 +17,6 @@ from .read import Selection
 _WORTH_A_LIST = 10
 # Proxies commonly refuse a request line of more than 8 KiB, and escaping makes a selector longer.
 _LONGEST_SELECTOR = 4000
-_AS_TABLE = f"{JSON};as=Table;g=meta.k8s.io;v=v1"
 
 
 def prefetch(cluster: Cluster, targets: Sequence[Target]) -> dict[str, Json | None]:
@@ -41,12 +40,12 @@ def _list_only(cluster: Cluster, selection: Selection, wanted: dict[str, Target]
     """A selector cannot ask for several names, but it can exclude all others."""
     # A table's rows are the one form without annotations, which can hold a copy of the whole object.
     query = {"limit": 2 * len(wanted) + 50, "includeObject": "None"}
-    table = cluster.client.request("GET", selection.path, query=query, accept=_AS_TABLE).body
+    table = cluster.client.request("GET", selection.path, query=query, accept=read.AS_TABLE).body
     columns = [one.get("format") for one in table.get("columnDefinitions") or []]
     if "name" not in columns:
         return {}
     names = [str(row["cells"][columns.index("name")]) for row in table.get("rows") or []]
-    exclusions = tuple(f"metadata.name!={read.escaped(name)}" for name in names if name not in wanted)
+    exclusions = tuple(f"metadata.name!={escaped(name)}" for name in names if name not in wanted)
     # Beyond an incomplete table there are neighbours that are not excluded.
     limit = len(names) - len(exclusions) if dig(table, "metadata", "continue") else len(wanted) + 1
     if not limit or len(",".join(exclusions)) > _LONGEST_SELECTOR:

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
+from .._client import paging
 from .._client.client import JSON
 from .._client.errors import ApiError, TimedOut, Unreachable
+from .._client.paths import escaped
 from .._discovery.catalog import GroupVersion, Resource
 from .cluster import Cluster, Target
 
 PAGE_SIZE = 500
 PODS = Resource(GroupVersion("", "v1"), "pods", "Pod", namespaced=True)
 EVENTS = Resource(GroupVersion("", "v1"), "events", "Event", namespaced=True)
+AS_TABLE = f"{JSON};as=Table;g=meta.k8s.io;v=v1"
 _LIST_RESTARTS = 3
 _AS_METADATA = f"{JSON};as=PartialObjectMetadata{{}};g=meta.k8s.io;v=v1,{JSON}"
-
-
-def escaped(value: str) -> str:
-    """As a field selector takes it."""
-    return value.translate({ord(character): f"\\{character}" for character in "\\,="})
 
 
 @dataclass(frozen=True)
@@ -90,39 +89,34 @@ def list_objects(cluster: Cluster, selection: Selection) -> list[Json]:
 
 def list_with_version(cluster: Cluster, selection: Selection) -> tuple[list[Json], str]:
     """Every object of the selection, and the resourceVersion to watch from."""
-    items: list[Json] = []
-    token, restarts = None, 0
-    while True:
+    fetch = functools.partial(page_of, cluster, selection)
+
+    def collect(size: int | None) -> tuple[list[Json], str]:
+        found = list(paging.pages(fetch, size, resumes=False))
+        return [item for page in found for item in page["items"]], dig(found[-1], "metadata", "resourceVersion") or ""
+
+    for _restart in range(_LIST_RESTARTS):
         try:
-            # A list that keeps expiring is at last asked for in one piece.
-            page = page_of(cluster, selection, PAGE_SIZE if restarts < _LIST_RESTARTS else None, token)
+            return collect(PAGE_SIZE)
         except ApiError as error:
-            if error.status != 410 or not token:
+            if error.status != 410:
                 raise
-            items, token, restarts = [], None, restarts + 1
-            continue
-        items += page["items"]
-        token = dig(page, "metadata", "continue")
-        if not token:
-            return items, dig(page, "metadata", "resourceVersion") or ""
+    return collect(None)  # A list that keeps expiring is at last asked for in one piece.
 
 
 def pages(cluster: Cluster, selection: Selection, size: int = PAGE_SIZE) -> Iterator[list[Json]]:
     """The objects, a page at a time. A list that expires goes on from where it was, in a newer state of the cluster."""
-    token = None
-    while True:
-        try:
-            page = page_of(cluster, selection, size, token)
-        except ApiError as error:
-            fresh = dig(error.body, "metadata", "continue")
-            if error.status != 410 or fresh in (None, "", token):
-                raise
-            token = fresh
-            continue
-        yield page["items"]
-        token = dig(page, "metadata", "continue")
-        if not token:
-            return
+    return (page["items"] for page in paging.pages(functools.partial(page_of, cluster, selection), size))
+
+
+def row_of(cluster: Cluster, target: Target) -> Json:
+    """The object as kubectl's table shows it; empty if that cannot be read."""
+    selection = Selection.named(target.resource, target.namespace, target.name or "")
+    # The operator's proxy answers only a list with a table, and a user may have only the right to get.
+    for path, query in ((selection.path, selection.query), (target.path, {})):
+        with contextlib.suppress(ApiError):
+            return cluster.client.request("GET", path, query={**query, "includeObject": "None"}, accept=AS_TABLE).body
+    return {}
 
 
 def list_if_allowed(cluster: Cluster, selection: Selection) -> list[Json] | None:

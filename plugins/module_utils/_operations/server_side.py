@@ -137,7 +137,8 @@ def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner)
 
 
 def _must_post(cluster: Cluster, target: Target) -> bool:
-    return target.traits.created_by_post
+    """An operator's proxy gives an owner only to what is POSTed."""
+    return target.traits.created_by_post or cluster.client.is_behind_an_operator
 
 
 def _post(cluster: Cluster, target: Target, owner: Owner, dry_run: bool) -> Change:

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from .._base.data import Json, dig, group_of
+import contextlib
+
+from .._base.data import Json, dig
 from .._client.errors import ApiError
 from . import read
 from .cluster import Cluster
 
 
-def waits_for_a_pod(cluster: Cluster, body: Json) -> bool:
-    """False also where the user may not read enough to tell."""
+def waits_for_a_pod(cluster: Cluster, body: Json) -> bool | None:
+    """None for a claim that no Pod is known to use, where nothing tells what it waits for."""
     metadata, class_name = body["metadata"], dig(body, "spec", "storageClassName")
-    if (group_of(body), body.get("kind")) != ("", "PersistentVolumeClaim") or not class_name:
-        return False
     is_chosen = dig(body, "spec", "volumeName") or dig(metadata, "annotations", "volume.kubernetes.io/selected-node")
-    if is_chosen or "deletionTimestamp" in metadata:
+    if not class_name or is_chosen or "deletionTimestamp" in metadata:
         return False
-    try:
-        storage_class = read.get(cluster, cluster.resolve("StorageClass", "storage.k8s.io"), None, class_name)
-        if dig(storage_class, "volumeBindingMode") != "WaitForFirstConsumer":
+    binds_late = _binds_late(cluster, body, class_name)
+    if binds_late is False:
+        return False
+    with contextlib.suppress(ApiError):  # The scheduler marks a claim that a Pod uses, and that is seen above.
+        pages = read.pages(cluster, read.Selection(read.PODS, metadata["namespace"]))
+        if any(metadata["name"] in _claims_of(pod) for page in pages for pod in page):
             return False
-        pages = read.pages(cluster, read.Selection(cluster.resolve("Pod", "v1"), metadata["namespace"]))
-        return not any(metadata["name"] in _claims_of(pod) for page in pages for pod in page)
-    except ApiError:
-        return False
+    return binds_late
+
+
+def _binds_late(cluster: Cluster, claim: Json, class_name: str) -> bool | None:
+    with contextlib.suppress(ApiError):
+        storage_class = read.get(cluster, cluster.resolve("StorageClass", "storage.k8s.io"), None, class_name)
+        return bool(dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer")
+    about = (f"involvedObject.uid={claim['metadata'].get('uid')}",)
+    events = read.glance(cluster, read.Selection(read.EVENTS, claim["metadata"]["namespace"], fields=about))
+    return any(event.get("reason") == "WaitForFirstConsumer" for event in events) if events else None
 
 
 def _claims_of(pod: Json) -> list[str]:

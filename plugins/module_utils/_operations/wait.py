@@ -20,7 +20,6 @@ from .explain import circumstances
 from .lookout import Lookout
 from .observe import Key, Observer
 from .read import Selection
-from .volume_claims import waits_for_a_pod
 
 Test = Callable[[Optional[Json]], Verdict]
 _UNSEEN = readiness.pending("the wait ended before it was looked at")
@@ -97,20 +96,28 @@ def until_ready(
     return goal
 
 
-def _judge(cluster: Cluster, lookout: Lookout, goal: Goal, body: Json | None) -> None:
+def _judge(lookout: Lookout, goal: Goal, body: Json | None) -> None:
     goal.latest, goal.verdict = body, goal.test(body)
-    if body and goal.aim == _BE_READY and goal.verdict.state is State.PENDING and waits_for_a_pod(cluster, body):
-        goal.verdict = readiness.READY
-    # A workload can be Available, or scaled, on the Pods of an older revision.
-    needs_the_newest = goal.aim == _BE_READY or (goal.needs_pods and goal.target.kind in (kinds.POD, kinds.JOB))
-    if body and needs_the_newest and goal.verdict.state is State.PENDING:
-        goal.verdict = lookout.dead_end(body) or goal.verdict
+    if body:
+        goal.verdict = _second_opinion(lookout, goal, body) or goal.verdict
+
+
+def _second_opinion(lookout: Lookout, goal: Goal, body: Json) -> Verdict | None:
+    target, is_pending = goal.target, goal.verdict.state is State.PENDING
+    if goal.aim == _BE_READY:
+        if goal.verdict.is_presumed:
+            return lookout.confirm(target, body)
+        return lookout.idle_claim(target, body) or lookout.dead_end(target, body) if is_pending else None
+    # Not a workload, which can be Available on the Pods of an older revision.
+    if is_pending and goal.needs_pods and target.kind in (kinds.POD, kinds.JOB):
+        return lookout.dead_end(target, body)
+    return None
 
 
 def verdict_on(cluster: Cluster, target: Target, body: Json) -> Verdict:
     """Whether the object is ready now, by the rules of a wait."""
     goal = until_ready(target, None)
-    _judge(cluster, Lookout(cluster), goal, body)
+    _judge(Lookout(cluster, 0), goal, body)
     return goal.verdict
 
 
@@ -134,9 +141,13 @@ def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_f
     """Wait for all goals at once, with one watch for each kind and namespace."""
     started = time.monotonic()
     groups: dict[Selection, list[Goal]] = collections.defaultdict(list)
+    lookouts: dict[Selection, Lookout] = collections.defaultdict(lambda: Lookout(cluster, patience.timeout))
     for goal in goals:
+        selection = Selection(goal.target.resource, goal.target.namespace)
+        if goal.verdict.is_presumed:
+            _judge(lookouts[selection], goal, goal.latest)
         if goal.verdict.state is State.PENDING:
-            groups[Selection(goal.target.resource, goal.target.namespace)].append(goal)
+            groups[selection].append(goal)
     if fail_fast and any(goal.verdict.state is State.FAILED for goal in goals):
         return
     observers = {}
@@ -153,7 +164,8 @@ def wait_for(cluster: Cluster, goals: Sequence[Goal], patience: Patience, fail_f
         due = min(max(goal.due for goal in groups[selection]), started + patience.timeout)
         time.sleep(max(due - time.monotonic(), 0))
         try:
-            _follow(cluster, observers[selection], groups[selection], started, stop_all if fail_fast else None)
+            on_failure = stop_all if fail_fast else None
+            _follow(lookouts[selection], observers[selection], groups[selection], started, on_failure)
         except Failure as error:
             stop_all()
             goal = next(goal for goal in groups[selection] if not goal.reached)
@@ -174,9 +186,9 @@ def reach(cluster: Cluster, goals: Sequence[Goal], patience: Patience) -> None:
 
 
 def _follow(
-    cluster: Cluster, observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None
+    lookout: Lookout, observer: Observer, goals: list[Goal], started: float, on_failure: Callable[[], None] | None
 ) -> None:
-    waiting, lookout = collections.defaultdict(list), Lookout(cluster)
+    waiting = collections.defaultdict(list)
     for goal in goals:
         waiting[goal.target.namespace, goal.target.name or ""].append(goal)
     for changed in observer.changes():
@@ -184,7 +196,7 @@ def _follow(
             lookout.begin_round()
         for key in list(waiting) if changed is None else [changed]:
             for goal in waiting.pop(key, []):
-                _judge(cluster, lookout, goal, observer.objects.get(key))
+                _judge(lookout, goal, observer.objects.get(key))
                 goal.seconds = int(time.monotonic() - started)
                 if goal.verdict.state is State.PENDING:
                     waiting[key].append(goal)
@@ -226,7 +238,7 @@ def wait_for_selection(
     names = [name] if name and (selection.namespace or not selection.resource.namespaced) else []
     observer = Observer(cluster, selection, started + patience.timeout, patience.poll_seconds, names)
     goals: dict[Key, Goal] = {}
-    lookout = Lookout(cluster)
+    lookout = Lookout(cluster, patience.timeout)
     with progress.waiting(
         lambda: _outstanding(list(goals.values())) or f"a matching {selection.resource.kind} to appear"
     ):
@@ -238,7 +250,7 @@ def wait_for_selection(
                 body = observer.objects.get(key)
                 if body and (name or not _is_leaving_after_a_failure(body)):
                     goals[key] = until_ready(Target.of(selection.resource, body), None, patience.condition)
-                    _judge(cluster, lookout, goals[key], body)
+                    _judge(lookout, goals[key], body)
                 else:
                     goals.pop(key, None)
             states = {goal.verdict.state for goal in goals.values()}

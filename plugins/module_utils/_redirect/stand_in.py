@@ -1,4 +1,4 @@
-"""What a collection holds that stands in for kubernetes.core or community.okd and leads to this one.
+"""What a collection holds that stands in for kubernetes.core, community.okd or operator_sdk.util and leads to this one.
 
 A plain redirect of a module would not do. A short name such as `k8s` would reach the module but not its action, and
 other collections borrow the original's actions for their own modules. So each module is a copy that names its action.
@@ -20,13 +20,15 @@ OURS = "kindred.cluster"
 # Each name below the collection's folder: a file's content, or where a link leads.
 Tree = dict[str, Union[bytes, Path]]
 
-# For each collection that is stood in for: its action groups that go by another name here, and its retired modules.
+# For each collection that is stood in for: its action groups that go by another name here, its retired modules,
+# and the `only` modules to route if it is not all plugins.
 PEERS: dict[str, Json] = {
     "kubernetes.core": {
         "groups": {},
         "retired": {"k8s_facts": "kubernetes.core.k8s_info", "k8s_auth": "community.okd.openshift_auth"},
     },
     "community.okd": {"groups": {"k8s": "okd"}, "retired": {"k8s_auth": "community.okd.openshift_auth"}},
+    "operator_sdk.util": {"groups": {}, "retired": {}, "only": ["k8s_status"]},
 }
 _NOT_ROUTED = ("__init__", "redirect")
 _NO_PLUGINS = ("modules", "action", "module_utils", "plugin_utils", "doc_fragments", "__pycache__")
@@ -49,14 +51,18 @@ def plugin_names(collection: Path, sort: str) -> list[str]:
     return sorted(path.stem for path in (collection / "plugins" / sort).glob("*.py") if path.stem not in _NOT_ROUTED)
 
 
+def _routed(peer: str, ours: Path, sort: str) -> list[str]:
+    return [name for name in plugin_names(ours, sort) if name in PEERS[peer].get("only", [name])]
+
+
 def tree_of(peer: str, ours: Path, original: Path | None) -> Tree:
     """All that we do not offer is a link into `original`."""
     tree: Tree = dict(_links(original)) if original else {}
-    for name in plugin_names(ours, "modules"):
+    for name in _routed(peer, ours, "modules"):
         source = read_file(ours / "plugins/modules" / f"{name}.py", "module")
         tree[f"plugins/modules/{name}.py"] = re.sub(rb"(?m)^(\s*from )\.\.", rb"\1%s." % _PACKAGE.encode(), source)
     grouped = {name for names in _runtime(ours).get("action_groups", {}).values() for name in names}
-    actions = [name for name in plugin_names(ours, "action") if name in grouped]
+    actions = [name for name in _routed(peer, ours, "action") if name in grouped]
     tree["plugins/modules/__init__.py"] = _PRELOADER.format(ours=OURS, package=_PACKAGE, names=actions).encode()
     tree["meta/runtime.yml"] = json.dumps(_routing(peer, ours, original), indent=2, default=str).encode() + b"\n"
     return tree
@@ -83,13 +89,13 @@ def _routing(peer: str, ours: Path, original: Path | None) -> Json:
     actions = plugin_names(ours, "action")
     modules = routes.setdefault("modules", {})
     modules.update({name: {"redirect": target} for name, target in PEERS[peer]["retired"].items()})
-    for name in plugin_names(ours, "modules"):
+    for name in _routed(peer, ours, "modules"):
         modules[name] = {"action_plugin": f"{OURS}.{name}" if name in actions else "ansible.builtin.normal"}
     for folder in sorted((ours / "plugins").iterdir()):
-        for name in [] if folder.name in _NO_PLUGINS else plugin_names(ours, folder.name):
+        for name in [] if folder.name in _NO_PLUGINS else _routed(peer, ours, folder.name):
             routes.setdefault(folder.name, {})[name] = {"redirect": f"{OURS}.{name}"}
     groups = dict(theirs.get("action_groups") or {})
-    for own_group, members in own["action_groups"].items():
+    for own_group, members in () if "only" in PEERS[peer] else own["action_groups"].items():
         group = PEERS[peer]["groups"].get(own_group, own_group)
         # In the originals, the defaults of no other group reach a Helm task.
         names = [name for name in members if own_group == "helm" or name not in own["action_groups"]["helm"]]

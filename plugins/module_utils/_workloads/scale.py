@@ -70,6 +70,11 @@ def _read_scale(cluster: Cluster, target: Target) -> Json:
         # A custom object that has no replicas yet can be given some, though its Scale cannot be read.
         if refusals.lacks_replicas(error):
             return {"metadata": without(fetch(cluster, target)["metadata"], "managedFields"), "spec": {}}
+        # A Role may grant only the patch of a Scale, as operators' Roles do.
+        if error.status == 403 and dig(live := fetch(cluster, target), "spec", "replicas") is not None:
+            counts = {part: {"replicas": dig(live, part, "replicas") or 0} for part in ("spec", "status")}
+            metadata = {key: live["metadata"].get(key) for key in ("name", "namespace", "uid", "resourceVersion")}
+            return {"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": metadata, **counts}
         raise error.within(f"Failed to retrieve requested object {target.label}") from None
     if "metadata" not in found:
         raise Failure(f"{cluster.client.server} did not answer with a Scale. Check the address.")

@@ -115,7 +115,7 @@ def test_it_finds_new_plugins_by_itself_and_needs_no_original(tmp_path):
     )
     assert first.changed == ["check", "write"] and not first["look"]["stat"]["exists"]
     assert "plugins/modules/k8s.py\n" in first["check"]["diff"][0]["after"]
-    assert first["write"]["originals"] == {"kubernetes.core": None, "community.okd": None}
+    assert first["write"]["originals"] == dict.fromkeys(["kubernetes.core", "community.okd", "operator_sdk.util"])
 
     (ours / "plugins/modules/k8s_later.py").write_text(
         "from ansible.module_utils.basic import AnsibleModule\nfrom ..module_utils._base.wording import some\n"

@@ -82,7 +82,7 @@ def test_conditions_of_custom_kinds(cluster, ok, run):
     cases = [
         ("ClusterOperator", {}, "it has no Available condition"),
         ("ClusterOperator", conditions(Available=False), "Available is False"),
-        ("ClusterOperator", conditions(Available=True, Degraded=True), "it is degraded (Why)"),
+        ("ClusterOperator", conditions(Available=True, Degraded=True), "Degraded is True (Why)"),
         ("ClusterOperator", conditions(Available=True, Degraded=False), ""),
         ("Other", conditions(Ready=True, Reconciling=True), "after 0 s: it is reconciling (Why)"),
         ("Other", conditions(Stalled=True), "will not be ready: it is stalled (Why)"),
@@ -121,7 +121,11 @@ def test_a_claim_that_waits_for_its_first_pod(cluster, namespace, proxy, ok, err
     ok("k8s", definition=[user, claim("used", namespace), claim("other", "missing")])
     assert all("not bound" in error("k8s_info", kind="pvc", name=name, **BRIEFLY) for name in ("used", "other"))
     proxy.rule = lambda seen: answer(403) if "storageclasses" in seen.path else None
-    assert "not bound" in error("k8s_info", kind="pvc", name="idle", **BRIEFLY)
+    ok("k8s_info", kind="pvc", name="idle", **BRIEFLY)
+    assert all("not bound" in error("k8s_info", kind="pvc", name=name, **BRIEFLY) for name in ("used", "other"))
+    proxy.rule = lambda seen: answer(403) if seen.path.endswith((f"storageclasses/{namespace}", "events")) else None
+    ok("k8s_info", kind="pvc", name="idle", **BRIEFLY)
+    assert "not bound" in error("k8s_info", kind="pvc", name="used", **BRIEFLY)
 
 
 @pytest.mark.parametrize("options", [{}, {"wait_condition": {"type": "ready"}}])

@@ -117,7 +117,7 @@ def test_a_wait_follows_the_object_and_minds_its_generation(cluster, namespace, 
         running = pool.submit(
             play, [waits("wait", wanted, wait_sleep=1 if case == "forbidden" else 100, **proxy.options)]
         )
-        expected = {"watch": 2, "dropped": 4, "expired": 6, "forbidden": 3}[case]
+        expected = {"watch": 2, "dropped": 6, "expired": 6, "forbidden": 3}[case]
         programs.eventually(lambda: len(looks()) >= expected or running.done(), "the wait to settle")
         report(2)
         assert running.result().ok("wait")["result"]["status"]["observedGeneration"] == 2

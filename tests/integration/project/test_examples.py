@@ -14,6 +14,7 @@ from tests.support.harness.programs import ROOT
 PLUGINS = [
     "k8s",
     "k8s_info",
+    "k8s_status",
     "k8s_kind_info",
     "k8s_cluster_info",
     "lookup.k8s",

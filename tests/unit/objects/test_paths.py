@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._base.errors import Failure
 from ansible_collections.kindred.cluster.plugins.module_utils._objects import paths
-from ansible_collections.kindred.cluster.plugins.module_utils._objects.wanted_fields import WantedField
+from ansible_collections.kindred.cluster.plugins.module_utils._objects.readiness.wanted import WantedField
 
 pytestmark = pytest.mark.once
 

@@ -1,0 +1,38 @@
+"""Read the conditions in a status."""
+
+from __future__ import annotations
+
+from ..._base.data import Json, dig
+
+
+def condition(body: Json, name: str) -> Json:
+    """The condition of this type, in any letter case."""
+    conditions = dig(body, "status", "conditions")
+    listed = conditions if isinstance(conditions, list) else []
+    found = [one for one in listed if str(dig(one, "type")).lower() == name.lower()]
+    return next((one for one in reversed(found) if one["type"] == name), found[-1]) if found else {}
+
+
+def has(body: Json, name: str, status: str = "True") -> bool:
+    return str(condition(body, name).get("status")) == status
+
+
+def why(found: Json) -> str:
+    return ": ".join(str(found[key]) for key in ("reason", "message") if found.get(key))
+
+
+def is_behind(body: Json, observer: Json | None) -> bool:
+    generation, observed = dig(body, "metadata", "generation"), dig(observer, "observedGeneration")
+    if isinstance(observed, str) and observed.isdecimal():  # As Argo Rollouts writes it.
+        observed = int(observed)
+    return isinstance(generation, int) and isinstance(observed, int) and observed < generation
+
+
+def stated(body: Json, name: str) -> str:
+    """How the condition stands, for a message."""
+    found = condition(body, name)
+    if not found:
+        return f"it has no {name} condition"
+    if is_behind(body, found):
+        return f"its {name} condition is about generation {found['observedGeneration']}, an older one"
+    return f"{name} is {found.get('status')}" + (f" ({why(found)})" if why(found) else "")

@@ -1,0 +1,64 @@
+"""The k8s_status module."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._ansible import edits, inputs, options
+from .._ansible.module import Outcome
+from .._ansible.task import Module, Task
+from .._base.data import Json, dig
+from .._base.errors import Failure
+from .._operations.cluster import Target
+from .._operations.status import Report
+from .._operations.turns import Item
+from .._operations.write import write
+
+_CONDITION: Json = {
+    "type": {"type": "str", "required": True},
+    "status": {"type": "str", "required": True, "choices": ["True", "False", "Unknown"]},
+    **{name: {"type": "str"} for name in ("reason", "message", "lastHeartbeatTime", "lastTransitionTime")},
+}
+OPTIONS = {
+    **options.CLUSTER,
+    **options.NAME,
+    "kind": {"type": "str", "required": True},
+    "name": {"type": "str", "required": True},
+    "status": {"type": "dict"},
+    "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
+    "replace": {"type": "bool", "default": False, "aliases": ["force"]},
+    "replace_lists": {"type": "bool", "default": False},
+}
+
+
+def run(task: Task) -> Outcome:
+    given = task.options
+    report = Report(_status(given), given["replace"], given["replace_lists"])
+    if not given["name"]:
+        raise Failure("name is empty. Give the name of the object whose status is to be set.")
+
+    def act(item: Item, target: Target) -> None:
+        if "status" not in target.resource.subresources:
+            raise Failure(
+                f"{target.label} has no status subresource. Add one to its CRD, or write its status with k8s."
+            )
+        bare, cluster = replace(target, body={**target.body, "metadata": {}}), task.cluster
+        item.change = write(cluster, bare, report.look(cluster, target), report, dry_run=task.check_mode)
+
+    items = edits.select(task, inputs.read_manifests(task)[0])
+    work = edits.Edits(task, items, act)
+    work.run(None)
+    return work.outcome(work.entry(items[0]))
+
+
+def _status(given: Json) -> Json:
+    status: Json = given["status"] or {}
+    own = status.get("conditions")
+    if own and given["conditions"]:
+        raise Failure("Conditions are given both in conditions and in status. Give them in one place.")
+    if isinstance(own, list) and not all(isinstance(dig(one, "type"), str) for one in own):
+        raise Failure("Each item of status.conditions needs a type, such as Ready.")
+    return {**status, "conditions": list(map(options.given, given["conditions"]))} if given["conditions"] else status
+
+
+MODULE = Module("k8s_status", OPTIONS, run)
