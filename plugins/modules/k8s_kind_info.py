@@ -31,7 +31,7 @@ options:
     description:
       - Answer from the shipped catalog of this Kubernetes release, such as V("1.29") or V(v1.29.4), and not from a cluster.
         Put it in quotes, since YAML reads 1.30 as 1.3.
-      - The catalogs run from 1.17 to 1.34. An older release is refused. A newer one is taken to be 1.34 without the APIs whose removal
+      - The catalogs run from 1.17 to 1.37. An older release is refused. A newer one is taken to be 1.37 without the APIs whose removal
         was announced by then, with a warning.
       - A deprecated version resolves, with a warning.
     type: str

@@ -25,7 +25,7 @@ options:
   kubernetes_version:
     description:
       - The release to upgrade to, such as V("1.32") or V(v1.32.3). Put it in quotes, since YAML reads 1.30 as 1.3.
-      - The catalogs run from 1.17 to 1.34. An older release is refused. A newer one is taken to be 1.34 without the APIs whose removal
+      - The catalogs run from 1.17 to 1.37. An older release is refused. A newer one is taken to be 1.37 without the APIs whose removal
         was announced by then, with a warning.
     type: str
     required: true

@@ -1,25 +1,27 @@
-"""What each Kubernetes release serves. `make catalogs` writes this file from real servers: do not edit it."""
+"""What each Kubernetes release serves. `make catalogs` writes this file: do not edit it."""
 
 from __future__ import annotations
 
-OLDEST, NEWEST = 17, 34
+OLDEST, NEWEST = 17, 37
 # Below each API version, its resources. A number is a minor release of Kubernetes 1, and - is none. The columns:
 # plural, Kind, namespaced or cluster, short names, verbs, on or off by default, arrived, deprecated, removed, and the
 # plural.group of a successor that is another resource.
 TABLE = """
 admissionregistration.k8s.io/v1
+  mutatingadmissionpolicies MutatingAdmissionPolicy cluster - all on 36 - - -
+  mutatingadmissionpolicybindings MutatingAdmissionPolicyBinding cluster - all on 36 - - -
   mutatingwebhookconfigurations MutatingWebhookConfiguration cluster - all on - - - -
   validatingadmissionpolicies ValidatingAdmissionPolicy cluster - all on 30 - - -
   validatingadmissionpolicybindings ValidatingAdmissionPolicyBinding cluster - all on 30 - - -
   validatingwebhookconfigurations ValidatingWebhookConfiguration cluster - all on - - - -
 admissionregistration.k8s.io/v1alpha1
-  mutatingadmissionpolicies MutatingAdmissionPolicy cluster - all off 32 - - -
-  mutatingadmissionpolicybindings MutatingAdmissionPolicyBinding cluster - all off 32 - - -
+  mutatingadmissionpolicies MutatingAdmissionPolicy cluster - all off 32 35 38 -
+  mutatingadmissionpolicybindings MutatingAdmissionPolicyBinding cluster - all off 32 35 38 -
   validatingadmissionpolicies ValidatingAdmissionPolicy cluster - all off 26 - 32 -
   validatingadmissionpolicybindings ValidatingAdmissionPolicyBinding cluster - all off 26 - 32 -
 admissionregistration.k8s.io/v1beta1
-  mutatingadmissionpolicies MutatingAdmissionPolicy cluster - all off 34 - - -
-  mutatingadmissionpolicybindings MutatingAdmissionPolicyBinding cluster - all off 34 - - -
+  mutatingadmissionpolicies MutatingAdmissionPolicy cluster - all off 34 37 40 -
+  mutatingadmissionpolicybindings MutatingAdmissionPolicyBinding cluster - all off 34 37 40 -
   mutatingwebhookconfigurations MutatingWebhookConfiguration cluster - all on - 16 22 -
   validatingadmissionpolicies ValidatingAdmissionPolicy cluster - all off 28 31 34 -
   validatingadmissionpolicybindings ValidatingAdmissionPolicyBinding cluster - all off 28 31 34 -
@@ -85,20 +87,23 @@ batch/v2alpha1
   cronjobs CronJob namespaced cj all off - - 21 -
 certificates.k8s.io/v1
   certificatesigningrequests CertificateSigningRequest cluster csr all on 19 - - -
+  clustertrustbundles ClusterTrustBundle cluster - all on 37 - - -
+  podcertificaterequests PodCertificateRequest namespaced - all on 37 - - -
 certificates.k8s.io/v1alpha1
   clustertrustbundles ClusterTrustBundle cluster - all off 27 34 37 -
-  podcertificaterequests PodCertificateRequest namespaced - all off 34 - - -
+  podcertificaterequests PodCertificateRequest namespaced - all off 34 - 35 -
 certificates.k8s.io/v1beta1
   certificatesigningrequests CertificateSigningRequest cluster csr all on - 19 22 -
-  clustertrustbundles ClusterTrustBundle cluster - all off 33 - - -
+  clustertrustbundles ClusterTrustBundle cluster - all off 33 37 40 -
+  podcertificaterequests PodCertificateRequest namespaced - all off 35 37 40 -
 coordination.k8s.io/v1
   leases Lease namespaced - all on - - - -
 coordination.k8s.io/v1alpha1
   leasecandidates LeaseCandidate namespaced - all off 31 - 32 -
 coordination.k8s.io/v1alpha2
-  leasecandidates LeaseCandidate namespaced - all off 32 - - -
+  leasecandidates LeaseCandidate namespaced - all off 32 35 38 -
 coordination.k8s.io/v1beta1
-  leasecandidates LeaseCandidate namespaced - all off 33 - - -
+  leasecandidates LeaseCandidate namespaced - all off 33 36 39 -
   leases Lease namespaced - all on - 19 22 -
 discovery.k8s.io/v1
   endpointslices EndpointSlice namespaced - all on 21 - - -
@@ -132,6 +137,9 @@ flowcontrol.apiserver.k8s.io/v1beta3
   prioritylevelconfigurations PriorityLevelConfiguration cluster - all on 26 29 32 -
 internal.apiserver.k8s.io/v1alpha1
   storageversions StorageVersion cluster - all off 20 - - -
+lifecycle.k8s.io/v1alpha1
+  evictionrequests EvictionRequest namespaced - all off 37 40 43 -
+  evictions Eviction namespaced - all off 37 40 43 -
 networking.k8s.io/v1
   ingressclasses IngressClass cluster - all on 19 - - -
   ingresses Ingress namespaced ing all on 19 - - -
@@ -175,6 +183,7 @@ rbac.authorization.k8s.io/v1beta1
   roles Role namespaced - all on - 17 22 -
 resource.k8s.io/v1
   deviceclasses DeviceClass cluster - all on 34 - - -
+  devicetaintrules DeviceTaintRule cluster - all on 37 - - -
   resourceclaims ResourceClaim namespaced - all on 34 - - -
   resourceclaimtemplates ResourceClaimTemplate namespaced - all on 34 - - -
   resourceslices ResourceSlice cluster - all on 34 - - -
@@ -188,27 +197,39 @@ resource.k8s.io/v1alpha2
   resourceslices ResourceSlice cluster - all off 30 - 31 -
 resource.k8s.io/v1alpha3
   deviceclasses DeviceClass cluster - all off 31 - 34 -
-  devicetaintrules DeviceTaintRule cluster - all off 33 - - -
+  devicetaintrules DeviceTaintRule cluster - all off 33 36 39 -
   podschedulingcontexts PodSchedulingContext namespaced - all off 31 - 32 -
   resourceclaims ResourceClaim namespaced - all off 31 - 34 -
   resourceclaimtemplates ResourceClaimTemplate namespaced - all off 31 - 34 -
+  resourcepoolstatusrequests ResourcePoolStatusRequest cluster - all off 36 39 42 -
   resourceslices ResourceSlice cluster - all off 31 - 34 -
 resource.k8s.io/v1beta1
-  deviceclasses DeviceClass cluster - all off 32 - - -
-  resourceclaims ResourceClaim namespaced - all off 32 - - -
-  resourceclaimtemplates ResourceClaimTemplate namespaced - all off 32 - - -
-  resourceslices ResourceSlice cluster - all off 32 - - -
+  deviceclasses DeviceClass cluster - all off 32 35 38 -
+  resourceclaims ResourceClaim namespaced - all off 32 35 38 -
+  resourceclaimtemplates ResourceClaimTemplate namespaced - all off 32 35 38 -
+  resourceslices ResourceSlice cluster - all off 32 35 38 -
 resource.k8s.io/v1beta2
-  deviceclasses DeviceClass cluster - all off 33 - - -
-  resourceclaims ResourceClaim namespaced - all off 33 - - -
-  resourceclaimtemplates ResourceClaimTemplate namespaced - all off 33 - - -
-  resourceslices ResourceSlice cluster - all off 33 - - -
+  deviceclasses DeviceClass cluster - all off 33 36 39 -
+  devicetaintrules DeviceTaintRule cluster - all off 36 39 42 -
+  resourceclaims ResourceClaim namespaced - all off 33 36 39 -
+  resourceclaimtemplates ResourceClaimTemplate namespaced - all off 33 36 39 -
+  resourceslices ResourceSlice cluster - all off 33 36 39 -
 scheduling.k8s.io/v1
   priorityclasses PriorityClass cluster pc all on - - - -
 scheduling.k8s.io/v1alpha1
   priorityclasses PriorityClass cluster pc all off - - 23 -
+  workloads Workload namespaced - all off 35 - 36 -
+scheduling.k8s.io/v1alpha2
+  podgroups PodGroup namespaced - all off 36 - 37 -
+  workloads Workload namespaced - all off 36 - 37 -
+scheduling.k8s.io/v1alpha3
+  compositepodgroups CompositePodGroup namespaced - all off 37 - - -
+  podgroups PodGroup namespaced - all off 37 - - -
+  workloads Workload namespaced - all off 37 - - -
 scheduling.k8s.io/v1beta1
+  podgroups PodGroup namespaced - all off 37 40 43 -
   priorityclasses PriorityClass cluster pc all on - 14 22 -
+  workloads Workload namespaced - all off 37 40 43 -
 settings.k8s.io/v1alpha1
   podpresets PodPreset namespaced - all off - - 20 -
 storage.k8s.io/v1
@@ -229,8 +250,12 @@ storage.k8s.io/v1beta1
   storageclasses StorageClass cluster sc all on - 19 22 -
   volumeattachments VolumeAttachment cluster - all on - 19 22 -
   volumeattributesclasses VolumeAttributesClass cluster vac all off 31 34 37 -
+storagemigration.k8s.io/v1
+  storageversionmigrations StorageVersionMigration cluster - all on 37 - - -
 storagemigration.k8s.io/v1alpha1
-  storageversionmigrations StorageVersionMigration cluster - all off 30 33 36 -
+  storageversionmigrations StorageVersionMigration cluster - all off 30 33 35 -
+storagemigration.k8s.io/v1beta1
+  storageversionmigrations StorageVersionMigration cluster - all off 35 37 40 -
 v1
   bindings Binding namespaced - create on - - - -
   componentstatuses ComponentStatus cluster cs get,list on - 19 - -

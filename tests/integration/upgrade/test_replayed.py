@@ -91,9 +91,9 @@ def test_each_object_of_a_kind_that_goes_is_an_error_whoever_wrote_it():
 
 
 def test_past_the_catalogs_an_alpha_api_may_go_before_its_announced_removal():
-    api_version = "storagemigration.k8s.io/v1alpha1"
-    documents = server_with("v1.34.1", api_version, "storageversionmigrations", "StorageVersionMigration")
-    unchecked = [check(documents, release, sources=["object"])["unchecked"] for release in ("1.34", "1.35", "1.36")]
+    api_version = "resource.k8s.io/v1alpha3"
+    documents = server_with("v1.37.1", api_version, "devicetaintrules", "DeviceTaintRule")
+    unchecked = [check(documents, release, sources=["object"])["unchecked"] for release in ("1.37", "1.38", "1.39")]
     assert [[one["what"] for one in listed] for listed in unchecked] == [[], [api_version], []]
 
 
@@ -104,11 +104,11 @@ def test_a_removal_that_was_announced_and_then_put_off_is_no_finding():
 
 
 def test_past_the_catalogs_a_beta_api_is_unchecked_and_the_metric_decides():
-    documents = server_with("v1.36.1", "scheduling.k8s.io/v2beta1", "workloads", "Workload")
+    documents = server_with("v1.38.1", "scheduling.k8s.io/v2beta1", "workloads", "Workload")
     documents["/apis"]["groups"][0]["versions"].insert(0, {"version": "v2"})
     documents["/apis/scheduling.k8s.io/v2"] = documents["/apis/scheduling.k8s.io/v2beta1"]
-    documents["/metrics"] = metrics("scheduling.k8s.io", "v2beta1", "workloads", "1.38")
-    soon, later = (check(documents, release, sources=["metric"]) for release in ("1.37", "1.38"))
+    documents["/metrics"] = metrics("scheduling.k8s.io", "v2beta1", "workloads", "1.40")
+    soon, later = (check(documents, release, sources=["metric"]) for release in ("1.39", "1.40"))
     assert [one["what"] for one in soon["unchecked"]] == ["scheduling.k8s.io/v2beta1"] and not soon["all_clear"]
     assert (brief(soon), brief(later)) == ([("warning", "metric", None, None)], [("error", "metric", None, None)])
 

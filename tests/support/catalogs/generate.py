@@ -8,6 +8,7 @@ import re
 import sys
 from pathlib import Path
 
+from tests.support.catalogs import published
 from tests.support.harness.programs import ROOT
 
 TABLE = ROOT / "plugins/module_utils/_upgrade/history_table.py"
@@ -45,7 +46,7 @@ DEPRECATED = {"flowcontrol.apiserver.k8s.io/v1beta2": 26}
 REMOVED_IN_1_16 = ("apps/v1beta1", "apps/v1beta2", "extensions/v1beta1")
 
 _VERB_SETS = {"create delete deletecollection get list patch update watch": "all"}
-_HEAD = '''"""What each Kubernetes release serves. `make catalogs` writes this file from real servers: do not edit it."""
+_HEAD = '''"""What each Kubernetes release serves. `make catalogs` writes this file: do not edit it."""
 
 from __future__ import annotations
 
@@ -117,11 +118,12 @@ def table(observations):
             plurals[f"{api_version} {entry['kind']}"] = f"{entry['name']}.{api_version.rpartition('/')[0]}"
         for entry in seen["default"]:
             by_default[entry["api_version"], entry["name"]].append(seen["minor"])
+    rows = {key: _row(sightings[key], by_default[key], minors, plurals) for key in sightings}
     blocks = collections.defaultdict(list)
-    for key in sorted(sightings):
-        blocks[key[0]].append(_row(sightings[key], by_default[key], minors, plurals))
+    for (api_version, _plural), row in sorted((rows | published.rows()).items()):
+        blocks[api_version].append(row)
     lines = [line for api_version, rows in blocks.items() for line in (api_version, *rows)]
-    return _HEAD.format(oldest=minors[0], newest=minors[-1]) + "\n".join(lines) + '\n"""\n'
+    return _HEAD.format(oldest=minors[0], newest=max(minors[-1], published.NEWEST)) + "\n".join(lines) + '\n"""\n'
 
 
 if __name__ == "__main__":

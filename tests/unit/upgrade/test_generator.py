@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import pytest
 
+from ansible_collections.kindred.cluster.plugins.module_utils._upgrade.history_table import TABLE
+from tests.support.catalogs import published
 from tests.support.catalogs.generate import table
 
 pytestmark = pytest.mark.once
@@ -19,6 +21,10 @@ def observed(served, warning=""):
 def test_a_warning_places_a_removal_between_two_servers():
     warning = "a/v1beta1 Boat is deprecated in v1.41+, unavailable in v1.43+"
     assert "\na/v1beta1\n  boats Boat namespaced - get on 41 41 43 -\n" in table(observed([41], warning))
+
+
+def test_the_shipped_table_has_the_published_rows():
+    assert set(published.rows().values()) <= set(TABLE.splitlines())
 
 
 @pytest.mark.parametrize(("served", "said"), [([41], "to REMOVED"), ([44], "to ARRIVED"), ([40, 44], "cannot say")])

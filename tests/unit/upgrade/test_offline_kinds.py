@@ -56,6 +56,10 @@ def ask(release=None, api_version=None, kind=None, **more):
         ("1.33", "v1", "Endpoints", "deprecated", "discovery.k8s.io/v1", "1.21"),
         ("1.32", "resource.k8s.io/v1beta1", "DeviceClass", "off_by_default", None, None),
         ("1.34", "resource.k8s.io/v1beta1", "DeviceClass", "off_by_default", "resource.k8s.io/v1", "1.34"),
+        ("1.35", "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "not_yet_served", None, None),
+        ("1.35", "storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "removed", "storagemigration.k8s.io/v1beta1", "1.35"),
+        ("1.37", "certificates.k8s.io/v1alpha1", "ClusterTrustBundle", "removed", "certificates.k8s.io/v1", "1.37"),
+        ("1.37", "apps/v1", "Deploymnet", "not_served", None, None),
         ("1.34", "apps/v1", "Deploymnet", "not_served", None, None),
         ("1.34", "apps/v2", "Deployment", "not_served", None, None),
         ("1.34", "cert-manager.io/v1alpha2", "Certificate", "unknown", None, None),
@@ -120,11 +124,11 @@ def test_a_version_that_cannot_be_answered(version, said):
 
 
 def test_a_release_past_the_newest_catalog():
-    announced = ask("1.37", "networking.k8s.io/v1beta1", "ServiceCIDR")
-    assert (announced["status"], announced["removed_in"]) == ("removed", "1.37")
+    announced = ask("1.38", "resource.k8s.io/v1beta1", "DeviceClass")
+    assert (announced["status"], announced["removed_in"]) == ("removed", "1.38")
     assert "newer than the newest catalog" in announced["warnings"][0]
-    assert ask("1.37", "apps/v1", "Deployment")["status"] == "served"
-    assert ask("1.37", "scheduling.k8s.io/v1", "SomethingNew")["status"] == "unknown"
+    assert ask("1.38", "apps/v1", "Deployment")["status"] == "served"
+    assert ask("1.38", "scheduling.k8s.io/v1", "SomethingNew")["status"] == "unknown"
 
 
 def test_format_1_opens_whole():
