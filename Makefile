@@ -57,7 +57,7 @@ docs-lint sanity: $(CHECK_NEEDS)
 	$(OLDEST)/python -m tests.support.harness.collection_checks $@
 
 molecule: $(TEST_NEEDS)
-	$(OLDEST)/molecule test --all
+	PATH=$(BUILD)/programs/etcd/bin:$$PATH KUBEBUILDER_ASSETS=$(BUILD)/programs/kubernetes/bin $(OLDEST)/molecule test --all
 
 pytest-oldest: $(TEST_NEEDS)
 	$(OLDEST)/pytest -n 2 tests/unit tests/integration

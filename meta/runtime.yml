@@ -30,6 +30,7 @@ action_groups:
     - k8s_status
     - k8s_taint
     - k8s_upgrade_info
+    - k8s_validate
     - kube_scheduler_canary
     - kube_scheduler_cluster_info
     - kube_scheduler_deployment

@@ -1,4 +1,4 @@
-"""`make demo`: start a control plane, play the scenes of docs/examples/demo on it, and stop it."""
+"""`make demo`: start a sandbox, play the scenes of docs/examples/demo on it, and stop it."""
 
 from __future__ import annotations
 
@@ -8,11 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.cluster.control_plane import ControlPlane
 from tests.support.harness.playbook import BIN, environment
-from tests.support.harness.programs import ROOT
+from tests.support.harness.programs import ROOT, for_a_sandbox
 from tests.support.stand_ins.replay_server import ReplayServer, openshift_3_6
-from tests.support.stand_ins.stand_in_node import StandInNodes
 
 SCENES = ROOT / "docs/examples/demo"
 READABLE = {
@@ -22,22 +20,26 @@ READABLE = {
 }
 
 
+def ansible_playbook(folder, *arguments, **variables):
+    env = {**for_a_sandbox(environment(folder)), **READABLE, **variables}
+    command = [BIN / "ansible-playbook", *arguments]
+    with subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT) as playbook:
+        try:
+            return playbook.wait()
+        finally:
+            playbook.terminate()
+            playbook.wait()
+
+
 def play(folder):
-    print("Starting etcd, kube-apiserver and kube-controller-manager on loopback", flush=True)
-    with (
-        ControlPlane(folder / "cluster", controllers=True) as plane,
-        StandInNodes(plane, ["node-1", "node-2", "node-3"]),
-        ReplayServer(openshift_3_6()) as openshift,
-    ):
-        variables = f"demo_dir={folder} openshift_3_6={openshift.url}"
-        command = [BIN / "ansible-playbook", *sorted(SCENES.glob("*.yml")), "--extra-vars", variables]
-        env = {**environment(folder), **READABLE, "KUBECONFIG": str(plane.kubeconfig)}
-        with subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT) as playbook:
-            try:
-                return playbook.wait()
-            finally:
-                playbook.terminate()
-                playbook.wait()
+    scenes = ["kindred.cluster.sandbox_create", *sorted(SCENES.glob("*.yml"))]
+    try:
+        with ReplayServer(openshift_3_6()) as openshift:
+            variables = f"demo_dir={folder} openshift_3_6={openshift.url} sandbox_path={folder} sandbox_nodes=3"
+            kubeconfig = str(folder / "kindred-sandbox/admin.kubeconfig")
+            return ansible_playbook(folder, *scenes, "--extra-vars", variables, KUBECONFIG=kubeconfig)
+    finally:
+        ansible_playbook(folder, "kindred.cluster.sandbox_destroy", "--extra-vars", f"sandbox_path={folder}")
 
 
 if __name__ == "__main__":

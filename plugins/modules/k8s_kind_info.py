@@ -49,6 +49,11 @@ options:
     type: bool
     default: false
     version_added: 0.2.0
+  include_schemas:
+    description: Return RV(catalog) with the cluster's OpenAPI schemas in it, for M(kindred.cluster.k8s_validate).
+    type: bool
+    default: false
+    version_added: 0.3.0
 """
 
 EXAMPLES = r"""
@@ -197,7 +202,7 @@ catalog:
   description:
     - Every resource that is served, custom and OpenShift ones included, for O(catalog). It holds no objects and no credentials.
     - Its C(format_version) is 1.
-  returned: with O(return_catalog)
+  returned: with O(return_catalog) or O(include_schemas)
   type: dict
   version_added: 0.2.0
 """

@@ -1,4 +1,4 @@
-"""k8s_upgrade_info on a 1.25 server with many autoscalers. UPGRADE_SIZES="500 1000" sets their numbers."""
+"""k8s_validate, and k8s_upgrade_info on a 1.25 server with many autoscalers. UPGRADE_SIZES="500 1000" sets their numbers."""
 
 from __future__ import annotations
 
@@ -36,4 +36,14 @@ def upgrade(bench):
             yield f"Upgrade check of {size:,} objects, half of them findings", cost.with_memory, "", ""
 
 
-CASES = {"upgrade": upgrade}
+def validate(bench):
+    """k8s_upgrade_info stands for reading: it uses the same reader, and then looks at one kind."""
+    given = {"kubernetes_version": "1.34", "src": bench.manifests(5000, "Deployment")}
+    read = bench.playbook([{"kindred.cluster.k8s_upgrade_info": {**given, "sources": ["manifest"]}}])
+    whole = {"register": "check", "failed_when": "check is failed or '5000 objects' not in check.report"}
+    checked = bench.playbook([{"kindred.cluster.k8s_validate": given, **whole}])
+    ratio = f"{checked.seconds / read.seconds:.1f} times the {read} of reading them"
+    yield "Validate 5,000 Deployments with no cluster", f"{checked.with_memory}; {ratio}", "", ""
+
+
+CASES = {"upgrade": upgrade, "validate": validate}

@@ -1,10 +1,3 @@
 ---
 - name: Destroy
-  hosts: localhost
-  gather_facts: false
-  tasks:
-    - name: Stop the control plane
-      ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.harness.background, stop, "{{ folder }}"]
-        chdir: "{{ checkout }}"
-        removes: "{{ folder }}"
+  ansible.builtin.import_playbook: kindred.cluster.sandbox_destroy

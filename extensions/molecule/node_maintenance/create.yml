@@ -1,14 +1,11 @@
 ---
+- name: Start a sandbox
+  ansible.builtin.import_playbook: kindred.cluster.sandbox_create
+
 - name: Create
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Start a control plane with three stand-in nodes
-      ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", -m, tests.support.harness.background, start, "{{ folder }}", "tests.support.harness.background:cluster"]
-        chdir: "{{ checkout }}"
-        creates: "{{ folder }}/ready"
-
     - name: Run three replicas, of which one may be missing
       kindred.cluster.k8s:
         kubeconfig: "{{ kubeconfig }}"

@@ -27,12 +27,19 @@ _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml")
 
 
 @dataclass(frozen=True)
+class Problem:
+    message: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Input:
     """All that the options of options.MANIFESTS give."""
 
     manifests: list[Manifest] = field(default_factory=list)
     # What is wrong with each file or document that gave no manifest.
-    problems: list[Failure] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     # The files that are blank, as a failed download leaves them.
     blank: list[str] = field(default_factory=list)
 
@@ -42,7 +49,7 @@ class Input:
 
     def refuse_gaps(self) -> None:
         if self.blank:
-            raise _blank(self.blank)
+            raise blank(self.blank)
         if not self.manifests:
             raise Failure("The input holds no object. Give manifests in definition, src, template or kustomize.")
 
@@ -64,7 +71,8 @@ def read_input(task: Task, is_check: bool = False) -> Input:
         except Failure as failure:
             if not is_check:
                 raise
-            found.problems.append(failure)
+            line = failure.line if isinstance(failure, documents.Unreadable) else 0
+            found.problems.append(Problem(failure.message, name, line))
             continue
         parsed += in_file or []
         if in_file is None:
@@ -73,7 +81,7 @@ def read_input(task: Task, is_check: bool = False) -> Input:
         try:
             found.manifests.extend(manifests.manifests([document], defaults))
         except Failure as failure:
-            found.problems.append(failure)
+            found.problems.append(Problem(failure.message, document.source, document.line))
     for manifest in found.manifests:
         task.redactor.learn_object(manifest.body)
     return found
@@ -89,7 +97,7 @@ def read_documents(task: Task) -> list[Document]:
     if task.options.get("src"):
         sources = [(name, _parse(content, name)) for name, content in _files(task)]
         if all(content is None for _name, content in sources):
-            raise _blank([name for name, _content in sources])
+            raise blank([name for name, _content in sources])
         found = [document for _name, content in sources for document in content or []]
         if not found:
             task.warn("src holds no documents.")
@@ -123,7 +131,7 @@ def _defaults(task: Task) -> Defaults:
     return Defaults(**given, has_kind_option="kind" in task.options)
 
 
-def _blank(names: list[str]) -> Failure:
+def blank(names: list[str]) -> Failure:
     return Failure(f"src is blank, as a failed download leaves it: {some(names)}. {IF_MEANT_TO_BE_BLANK}")
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import scalars
@@ -39,6 +41,39 @@ class Document:
     origin: str
     # Where it starts, if it was read from text.
     line: int = 0
+    source: str = field(default="", compare=False)
+    text: str = field(default="", compare=False, repr=False)
+    # For an item of a list, the way to it from the top of its document.
+    steps: tuple[str | int, ...] = field(default=(), compare=False)
+
+    def line_of(self, steps: Sequence[str | int]) -> int:
+        """The line of a field, or of the nearest one above it that is there. The text is parsed again for this."""
+        node, line = _trees(self.text).get(self.line), self.line
+        for step in (*self.steps, *steps):
+            if isinstance(node, yaml.MappingNode):
+                start, node = {str(key.value): (key, value) for key, value in node.value}.get(str(step), (None, None))
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                start = node = node.value[step]
+            else:
+                break
+            line = start.start_mark.line + 1 if start else line
+        return line
+
+
+class Unreadable(Failure):
+    def __init__(self, source: str, line: int, problem: str) -> None:
+        super().__init__(f"Cannot read {source}, line {line}: {problem}.")
+        self.source, self.line = source, line
+
+
+@functools.lru_cache(maxsize=1)
+def _trees(text: str) -> dict[int, Any]:
+    """The nodes of each document, by its first line."""
+    found = {}
+    with contextlib.suppress(yaml.YAMLError):  # A stream of JSON values is no YAML.
+        for node in yaml.compose_all(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            found[node.start_mark.line + 1] = node
+    return found
 
 
 def decode(content: bytes, source: str) -> str:
@@ -72,9 +107,9 @@ def parse(text: str, source: str, unique_keys: bool = False) -> list[Document]:
     """
     check_size(len(text), source)
     text = text.lstrip("\ufeff")
-    json_failure = None
+    json_failure: Failure | None = None
     if _JSON_COMMENT.match(text):
-        raise _unreadable(
+        raise Unreadable(
             source,
             text.count("\n", 0, text.index("/")) + 1,
             "neither JSON nor YAML has such comments. Remove the // comment",
@@ -86,7 +121,7 @@ def parse(text: str, source: str, unique_keys: bool = False) -> list[Document]:
             problem = (
                 "JSON has no comments. Remove the // comment" if _JSON_COMMENT.match(text, error.pos) else error.msg
             )
-            json_failure = _unreadable(source, error.lineno, f"invalid JSON: {problem}")
+            json_failure = Unreadable(source, error.lineno, f"invalid JSON: {problem}")
             if problem != error.msg:  # YAML would read the comment as part of the next key.
                 raise json_failure from None
         except ValueError:
@@ -95,10 +130,6 @@ def parse(text: str, source: str, unique_keys: bool = False) -> list[Document]:
         return _parse_yaml(text, source, unique_keys)
     except Failure as failure:
         raise (json_failure if json_failure and re.match(r'[\s\[{]*"', text) else failure) from None
-
-
-def _unreadable(source: str, line: int, problem: str) -> Failure:
-    return Failure(f"Cannot read {source}, line {line}: {problem}.")
 
 
 def _parse_json(text: str, source: str, unique_keys: bool) -> list[Document]:
@@ -121,11 +152,11 @@ def _parse_json(text: str, source: str, unique_keys: bool) -> list[Document]:
         try:
             value, end = decoder.raw_decode(text, start)
         except RecursionError:
-            raise _unreadable(source, line, _TOO_DEEP) from None
+            raise Unreadable(source, line, _TOO_DEEP) from None
         check_depth(value, source)
         if unique_keys and isinstance(value, dict) and len(value) < latest_size:
             _parse_yaml("\n" * (line - 1) + text[start:end], source, unique_keys)  # It knows the lines of keys.
-        documents.append(Document(value, f"{source}, line {line}", line))
+        documents.append(Document(value, f"{source}, line {line}", line, source, text))
 
 
 def _parse_yaml(text: str, source: str, unique_keys: bool) -> list[Document]:
@@ -137,19 +168,20 @@ def _parse_yaml(text: str, source: str, unique_keys: bool) -> list[Document]:
             line = event.start_mark.line + 1 if event.start_mark else line
             finished = builder.take(event, line)
             if finished is not None and finished.value is not None:
-                documents.append(Document(finished.value, f"{source}, line {finished.line}", finished.line))
+                origin = f"{source}, line {finished.line}"
+                documents.append(Document(finished.value, origin, finished.line, source, text))
     except yaml.MarkedYAMLError as error:
         context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         line = error.problem_mark.line + 1 if error.problem_mark else line
         # Newer versions of libyaml have a limit of their own, which they meet while reading ahead.
         problem = _TOO_DEEP if "nesting depth" in str(error.problem) else f"invalid YAML: {error.problem}{context}"
-        raise _unreadable(source, line, problem + _likely_cause(text, line)) from None
+        raise Unreadable(source, line, problem + _likely_cause(text, line)) from None
     except (yaml.YAMLError, UnicodeError):
         control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
         line = text.count("\n", 0, control.start()) + 1 if control else line
-        raise _unreadable(source, line, "YAML allows no control characters; save the text as UTF-8") from None
+        raise Unreadable(source, line, "YAML allows no control characters; save the text as UTF-8") from None
     except ValueError as error:
-        raise _unreadable(source, line, str(error)) from None
+        raise Unreadable(source, line, str(error)) from None
     return documents
 
 

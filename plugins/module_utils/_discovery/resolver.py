@@ -1,4 +1,4 @@
-"""Choose the resource that a question means. A pure function of a catalog and a question; docs/kinds.md has the rules."""
+"""Choose the resource that a question means. A pure function of a catalog and a question; docs/development/kinds.md has the rules."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, group_of, with_metadata, without
@@ -32,6 +32,8 @@ class Manifest:
 
     body: Json
     origin: str
+    # What it was read from, which knows the lines of its fields.
+    document: Document | None = field(default=None, compare=False, repr=False)
 
     @property
     def kind(self) -> str:
@@ -90,7 +92,10 @@ def _items(document: Document) -> Iterator[Document]:
     for number, item in enumerate(items, 1):
         if item is not None:
             complete = {**inherited, **item} if isinstance(item, dict) else item
-            yield from _items(Document(complete, f"{document.origin}, item {number}"))
+            steps = (*document.steps, *(() if items is value else ("items",)), number - 1)
+            yield from _items(
+                replace(document, value=complete, origin=f"{document.origin}, item {number}", steps=steps)
+            )
 
 
 def _complete(document: Document, defaults: Defaults) -> Manifest:
@@ -118,7 +123,7 @@ def _complete(document: Document, defaults: Defaults) -> Manifest:
     if not body.get("kind"):
         option = ", or set the kind option" if defaults.has_kind_option else ""
         raise Failure(f"{place} names no kind. Give the object a kind{option}.")
-    return Manifest(body, document.origin)
+    return Manifest(body, document.origin, document)
 
 
 def without_server_fields(body: Json) -> Json:

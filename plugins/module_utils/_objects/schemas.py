@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import functools
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from .._base.wording import nearest
 from .kinds import is_built_in
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")
-_OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"
+OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"
 _TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
 
 
@@ -25,6 +26,29 @@ class Schema:
 
     root: Json
     named: Json = field(default_factory=dict)
+
+
+class Breach(enum.Enum):
+    UNKNOWN = "unknown"
+    MISSING = "missing"
+    VALUE = "value"
+
+
+_BREACHES = {"properties": Breach.UNKNOWN, "required": Breach.MISSING}
+
+
+@dataclass(frozen=True)
+class Fault:
+    breach: Breach
+    steps: tuple[str | int, ...]
+    # It quotes no value, which may be secret.
+    problem: str
+    # The schema in which it was found.
+    within: Json = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def path(self) -> str:
+        return _path(self.steps)
 
 
 def published_schema(openapi: Json, api_version: str, kind: str) -> Schema | None:
@@ -42,19 +66,47 @@ def crd_schema(crd: Json, version: str, openapi: Json) -> Schema | None:
         root = dig(served, "schema", "openAPIV3Schema")
         if dig(served, "name") == version and isinstance(root, dict):
             named = dig(openapi, "components", "schemas") or {}
-            envelope = {"apiVersion": {}, "kind": {}, "metadata": named.get(_OBJECT_META, {})}
+            envelope = {"apiVersion": {}, "kind": {}, "metadata": named.get(OBJECT_META, {})}
+            root = _closed(root)
             return Schema({**root, "properties": {**(root.get("properties") or {}), **envelope}}, named)
     return None
 
 
-def problems(body: Json, schema: Schema, strict: bool = True, partial: bool = False) -> list[str]:
-    """Each problem as "path: what is wrong". None quotes a value, which may be secret.
+def _closed(schema: Any) -> Any:
+    """In a CRD, an object that lists no fields has none."""
+    if not isinstance(schema, dict):
+        return schema
+    below = {key: _closed(schema[key]) for key in ("items", "additionalProperties") if key in schema}
+    known = schema.get("properties") or {}
+    if schema.get("type") == "object" and isinstance(known, dict):
+        below["properties"] = {name: _closed(one) for name, one in known.items()}
+        if schema.get("x-kubernetes-embedded-resource"):
+            below["properties"]["metadata"] = {}
+    return {**schema, **below}
 
-    `strict` counts unknown fields; `partial` lets required fields be missing, as in a patch.
-    """
+
+def without_descriptions(value: Any) -> Any:
+    """They are most of a published schema. A field that is named description holds a mapping, and stays."""
+    if isinstance(value, dict):
+        kept = {key: one for key, one in value.items() if not (key == "description" and isinstance(one, str))}
+        return {key: one if key == "enum" else without_descriptions(one) for key, one in kept.items()}
+    return [without_descriptions(one) for one in value] if isinstance(value, list) else value
+
+
+def problems(body: Json, schema: Schema, strict: bool = True, partial: bool = False) -> list[str]:
+    """Each fault as "path: what is wrong"."""
+    return sorted({f"{one.path}: {one.problem}" for one in faults(body, schema, strict, partial)})
+
+
+def faults(body: Json, schema: Schema, strict: bool = True, partial: bool = False) -> list[Fault]:
+    """`strict` counts unknown fields; `partial` lets required fields be missing, as in a patch."""
     validator = _validator_class(strict, partial, is_built_in(group_of(body)))
-    found = validator({**schema.root, "components": {"schemas": schema.named}}).iter_errors(_without_nulls(body))
-    return sorted({f"{_path(error.absolute_path)}: {_describe(error)}" for error in found})
+    errors = validator({**schema.root, "components": {"schemas": schema.named}}).iter_errors(_without_nulls(body))
+    found = (
+        Fault(_BREACHES.get(one.validator, Breach.VALUE), tuple(one.absolute_path), _describe(one), one.schema)
+        for one in errors
+    )
+    return list(dict.fromkeys(found))
 
 
 @functools.cache
@@ -63,7 +115,10 @@ def _validator_class(strict: bool, partial: bool, built_in: bool) -> Any:
     standard = jsonschema.Draft4Validator.VALIDATORS
 
     def properties(validator: Any, known: Json, instance: Any, schema: Json) -> Iterator[Any]:
-        yield from standard["properties"](validator, known, instance, schema)
+        # An object has few of its schema's fields, and most of those are plain values.
+        for key, value in instance.items() if isinstance(instance, dict) else ():
+            if key in known and known[key] != {"type": _TYPE_NAMES.get(type(value))}:
+                yield from validator.descend(value, known[key], path=key, schema_path=key)
         for key in _unknown_fields(instance, schema) if strict else ():
             hint = "".join(f"; did you mean {name}?" for name in nearest(key, known, cutoff=0.6))
             yield jsonschema.ValidationError(f"unknown field{hint}", path=[key])
@@ -110,8 +165,9 @@ def _describe(error: Any) -> str:
     if rule in ("properties", "required"):
         return str(error.message)
     if rule in ("oneOf", "anyOf") and all(form.keys() == {"type"} for form in bound):
-        rule, bound = "type", " or ".join(form["type"] for form in bound)
+        rule, bound = "type", [form["type"] for form in bound]
     if rule == "type":
+        bound = bound if isinstance(bound, str) else " or ".join(bound)
         return f"must be of type {bound}, not {_TYPE_NAMES.get(type(error.instance), 'null')}"
     if rule == "enum":
         return f"must be one of {', '.join(map(str, bound))}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .._base.data import Json, dig
 from .._client.errors import ApiError
@@ -32,15 +32,24 @@ class Validator:
 
     def faults(self, body: Json, resource: Resource) -> list[str]:
         """Each problem with its field. Where there is no schema, a warning says so."""
-        if resource not in self._schemas:
-            self._schemas[resource] = self._find_schema(resource)
-        schema = self._schemas[resource]
+        schema = self.schema(resource)
         if schema is None:
             self._cluster.warn(
                 f"{resource.api_version} {resource.kind} is not validated: no schema is published for it."
             )
             return []
         return schemas.problems({**body, "apiVersion": resource.api_version}, schema, self._strict, self._partial)
+
+    def schema(self, resource: Resource) -> schemas.Schema | None:
+        if resource not in self._schemas:
+            self._schemas[resource] = self._find_schema(resource)
+        return self._schemas[resource]
+
+    def published(self, places: Iterable[GroupVersion]) -> Json:
+        """The named schemas of all these APIs, without their descriptions."""
+        documents = self._cluster.each(self._openapi, sorted(places))
+        named = {name: one for found in documents for name, one in (dig(found, "components", "schemas") or {}).items()}
+        return {name: schemas.without_descriptions(named[name]) for name in sorted(named)}
 
     def custom_schema(self, resource: Resource) -> schemas.Schema | None:
         """The published schema of a kind that a CRD defines. Those of built-in kinds refer to named ones."""

@@ -6,6 +6,7 @@ from .._ansible import inputs, options
 from .._ansible.module import Outcome
 from .._ansible.task import Module, Task
 from .._base.data import Json
+from .._base.errors import Failure
 from .._discovery import report
 from .._discovery.catalog import Catalog
 from .._discovery.clashes import clashes
@@ -13,6 +14,7 @@ from .._discovery.question import Question, ask
 from .._discovery.resolver import CHOSEN, Candidate, Resolution, Status
 from .._objects.manifests import Manifest, is_crd
 from .._operations.cluster import READ, WRITE
+from .._operations.validate import Validator
 from .._upgrade import releases, saved_catalog
 from .._upgrade.outlook import Outlook
 from .._upgrade.saved_catalog import Snapshot
@@ -27,6 +29,7 @@ OPTIONS = {
     "kubernetes_version": {"type": "str"},
     "catalog": {"type": "raw"},
     "return_catalog": {"type": "bool", "default": False},
+    "include_schemas": {"type": "bool", "default": False},
 }
 
 
@@ -41,6 +44,9 @@ class _Live:
 
     def release(self) -> int | None:
         return releases.of_server(self._cluster.version.get("gitVersion"))
+
+    def schemas(self) -> Json:
+        return Validator(self._cluster, []).published({one.served_at for one in self.catalog().resources})
 
     def expect(self, crd: Json) -> None:
         self._cluster.discovery.expect(crd)
@@ -68,6 +74,9 @@ class _Offline:
     def release(self) -> int | None:
         return self._outlook.release
 
+    def schemas(self) -> Json:
+        raise Failure("include_schemas reads them from a cluster. Leave out kubernetes_version and catalog.")
+
     def expect(self, crd: Json) -> None:
         self._outlook.expect(crd)
 
@@ -83,8 +92,9 @@ def run(task: Task) -> Outcome:
     source = _Live(task) if given["kubernetes_version"] is None and given["catalog"] is None else _Offline(task)
     verbs = (given["verb"],) if given["verb"] else None
     values = {}
-    if given["return_catalog"]:
-        values["catalog"] = saved_catalog.dump(Snapshot(source.catalog(), source.release()))
+    if given["return_catalog"] or given["include_schemas"]:
+        schemas = source.schemas() if given["include_schemas"] else {}
+        values["catalog"] = saved_catalog.dump(Snapshot(source.catalog(), source.release(), schemas))
         if down := sorted(map(str, source.catalog().unavailable)):
             task.warn(f"The catalog lacks the kinds of these unavailable APIs: {', '.join(down)}.")
     if inputs.has_documents(task):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._base import documents
@@ -24,6 +24,8 @@ class Snapshot:
 
     catalog: Catalog
     release: int | None
+    # OpenAPI v3 schemas by name, if they were asked for.
+    schemas: Json = field(default_factory=dict)
 
 
 def dump(snapshot: Snapshot) -> Json:
@@ -44,6 +46,7 @@ def dump(snapshot: Snapshot) -> Json:
             }
             for one in sorted(apis, key=lambda one: (one.oapi, one.group, catalog.rank(one)))
         ],
+        **({"schemas": snapshot.schemas} if snapshot.schemas else {}),
     }
 
 
@@ -80,7 +83,10 @@ def load(given: Any) -> Snapshot:
             f"{source} has format_version {version}, and this release reads {FORMAT_VERSION}. Upgrade kindred.cluster."
         )
     try:
-        return Snapshot(_catalog(data), releases.of_server(data.get("kubernetes_version")))
+        schemas = _field(data, "schemas", dict, {})
+        if not all(isinstance(one, dict) for one in schemas.values()):
+            raise ValueError("a schema is no mapping")
+        return Snapshot(_catalog(data), releases.of_server(data.get("kubernetes_version")), schemas)
     except ValueError as error:
         raise Failure(f"{source} is damaged: {error}. {_REMEDY}") from None
 

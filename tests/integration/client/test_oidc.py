@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks import k8s
-from tests.support.cluster.certificates import Authority
+from plugins.module_utils._sandbox.certificates import Authority
 from tests.support.cluster.identities import REVIEW, inline, user, who
 from tests.support.harness.direct import call
 from tests.support.harness.playbook import run_playbook

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.cluster.certificates import Authority
+from plugins.module_utils._sandbox.certificates import Authority
 from tests.support.judges.helm import SECRET, only, write_chart, write_files
 from tests.support.stand_ins.chart_servers import PASSWORD, USER, ChartRepository, Registry, SecureRepository
 

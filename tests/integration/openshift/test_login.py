@@ -11,7 +11,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._client.settings i
 from ansible_collections.kindred.cluster.plugins.module_utils._client.transport import Tls
 from ansible_collections.kindred.cluster.plugins.module_utils._openshift import oauth
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks.openshift_auth import MODULE
-from tests.support.cluster.certificates import Authority
+from plugins.module_utils._sandbox.certificates import Authority
 from tests.support.cluster.fault_proxy import answer, hang, reset
 from tests.support.harness.direct import call
 from tests.support.harness.examples import adapted, documented, examples

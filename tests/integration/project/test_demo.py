@@ -43,7 +43,7 @@ def test_the_demo_prints_its_reports(tmp_path):
 
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     with start_demo(tmp_path) as demo:
-        next(line for line in demo.stdout if line.startswith("TASK"))
+        next(line for line in demo.stdout if line.startswith("changed"))
         assert processes_that_name(tmp_path)
         os.killpg(demo.pid, signal.SIGINT)
         demo.communicate()

@@ -16,6 +16,7 @@ PLUGINS = [
     "k8s_info",
     "k8s_status",
     "k8s_kind_info",
+    "k8s_validate",
     "k8s_cluster_info",
     "lookup.k8s",
     "lookup.kustomize",

@@ -18,16 +18,13 @@ class Server(ControlPlane):
     """A server of any release. With `every_api`, its alpha and beta APIs are all switched on."""
 
     def __init__(self, folder, entry, every_api=False):
-        super().__init__(folder, entry)
         minor = int(entry.partition("-1_")[2] or 99)
-        self._flags = ["--insecure-port=0"] if minor < _FIRST_WITHOUT_INSECURE_PORT else []
+        flags = ["--insecure-port=0"] if minor < _FIRST_WITHOUT_INSECURE_PORT else []
         if every_api:
             named = [f"extensions/v1beta1/{name}=true" for name in _OLD_EXTENSIONS if minor == 17]
-            self._flags += [f"--runtime-config={','.join(['api/all=true', *named])}"]
-            self._flags += ["--feature-gates=AllAlpha=true,AllBeta=true"]
-
-    def _start(self, entry, name, *arguments):
-        super()._start(entry, name, *arguments, *(self._flags if name == "kube-apiserver" else []))
+            flags += [f"--runtime-config={','.join(['api/all=true', *named])}"]
+            flags += ["--feature-gates=AllAlpha=true,AllBeta=true"]
+        super().__init__(folder, entry, api_server_flags=flags)
 
 
 def resources(plane):

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import ctypes
-import signal
-import socket
-import subprocess
+import os
 import time
 from pathlib import Path
+
+from plugins.module_utils._sandbox.processes import free_port, start, stop
+
+__all__ = ["free_port", "start", "stop"]
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / ".build"
 SHARED = ROOT.parent / "shared"
 # In front of a command. Even loopback is down.
 WITHOUT_NETWORK = ("unshare", "--map-root-user", "--net")
-_PR_SET_PDEATHSIG = 1
-_LIBC = ctypes.CDLL(None)
 
 
 def installed(path):
@@ -29,38 +28,15 @@ def program(entry, name):
     return installed(BUILD / "programs" / entry / "bin" / name)
 
 
+def for_a_sandbox(env):
+    """`env`, and the variables with which k8s_sandbox finds the pinned programs."""
+    path = f"{program('etcd', 'etcd').parent}{os.pathsep}{env['PATH']}"
+    return {**env, "PATH": path, "KUBEBUILDER_ASSETS": str(program("kubernetes", "kube-apiserver").parent)}
+
+
 def judge(environment, name="python"):
     """A program of a virtual environment under .build/judges."""
     return installed(BUILD / "judges" / environment / "bin" / name)
-
-
-def free_port():
-    """A port left in TIME_WAIT: a server may bind it by number, but for a minute the kernel gives it to nobody else."""
-    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
-        listener.accept()[0].close()
-        return listener.getsockname()[1]
-
-
-def _die_with_parent():
-    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-def start(command, log, **popen_options):
-    """Start a program that the kernel ends when the calling thread ends, however that comes about."""
-    with open(log, "ab") as output:
-        return subprocess.Popen(  # pylint: disable=subprocess-popen-preexec-fn
-            [str(word) for word in command],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            preexec_fn=_die_with_parent,
-            **popen_options,
-        )
-
-
-def stop(process):
-    process.kill()
-    process.wait()
 
 
 def eventually(probe, what, timeout=60):

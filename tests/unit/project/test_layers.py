@@ -17,7 +17,7 @@ OBJECTS = {"_base", "_objects"}
 CORE = OBJECTS | {"_client", "_discovery", "_operations"}
 ON_A_CLUSTER = {"_bundle", "_maintenance", "_openshift", "_workloads", "_pods", "_helm", "_upgrade"}
 ON_A_HOST = {"_kube_scheduler", "_nova", "_software_config", "_redirect"}
-TASKS = CORE | ON_A_CLUSTER | ON_A_HOST | {"_ansible", "_tasks", "ansible"}
+TASKS = CORE | ON_A_CLUSTER | ON_A_HOST | {"_validation", "_sandbox", "_ansible", "_tasks", "ansible"}
 # "ansible" is ansible-core, and "network" is any of NETWORK.
 MAY_IMPORT = {
     "_base": {"ssl"},
@@ -29,6 +29,8 @@ MAY_IMPORT = {
     **dict.fromkeys(ON_A_HOST, OBJECTS),
     "_openshift": CORE | {"network", "ssl"},  # The OAuth server is no API server.
     "_upgrade": CORE | {"_helm"},  # It reads Helm's release records.
+    "_validation": CORE | {"_upgrade", "network"},  # It asks the catalogs, and reads the kubernetes package's models.
+    "_sandbox": {"_base", "network"},  # It talks only to the server that it started.
     "_kube_scheduler": CORE | {"network", "ssl"},  # It reads the scheduler's own port, and checks against the cluster.
     "_ansible": CORE | {"ansible", "network"},  # It downloads `src`.
     "_tasks": TASKS,

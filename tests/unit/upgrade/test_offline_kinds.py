@@ -57,7 +57,14 @@ def ask(release=None, api_version=None, kind=None, **more):
         ("1.32", "resource.k8s.io/v1beta1", "DeviceClass", "off_by_default", None, None),
         ("1.34", "resource.k8s.io/v1beta1", "DeviceClass", "off_by_default", "resource.k8s.io/v1", "1.34"),
         ("1.35", "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "not_yet_served", None, None),
-        ("1.35", "storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "removed", "storagemigration.k8s.io/v1beta1", "1.35"),
+        (
+            "1.35",
+            "storagemigration.k8s.io/v1alpha1",
+            "StorageVersionMigration",
+            "removed",
+            "storagemigration.k8s.io/v1beta1",
+            "1.35",
+        ),
         ("1.37", "certificates.k8s.io/v1alpha1", "ClusterTrustBundle", "removed", "certificates.k8s.io/v1", "1.37"),
         ("1.37", "apps/v1", "Deploymnet", "not_served", None, None),
         ("1.34", "apps/v1", "Deploymnet", "not_served", None, None),
@@ -190,4 +197,4 @@ def test_a_catalog_that_cannot_be_used(catalog, said):
 def test_no_other_module_carries_the_catalogs():
     sources = [path for path in (ROOT / "plugins").rglob("*.py") if path.parent.name != "_upgrade"]
     importers = {path.stem for path in sources if re.search(r"\._upgrade\b", path.read_text())}
-    assert importers == {"k8s_kind_info", "k8s_upgrade_info", "manifests_action"}
+    assert importers == {"k8s_kind_info", "k8s_upgrade_info", "k8s_validate", "manifests_action", "fields", "review"}

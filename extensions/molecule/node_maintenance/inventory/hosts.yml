@@ -11,6 +11,5 @@ all:
     ansible_connection: local
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
-    checkout: "{{ playbook_dir }}/../../.."
-    folder: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/cluster"
-    kubeconfig: "{{ folder }}/admin.kubeconfig"
+    sandbox_nodes: 3
+    kubeconfig: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/kindred-sandbox/admin.kubeconfig"

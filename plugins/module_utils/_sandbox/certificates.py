@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import ipaddress
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.x509.oid import NameOID
+from .._base.libraries import require
+
+with contextlib.suppress(ImportError):  # Authority reports a missing package.
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+    from cryptography.x509.oid import NameOID
 
 
 class Authority:
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
+        require("cryptography")
         self.folder = folder
         self.path = folder / "ca.crt"
         self._key = ec.generate_private_key(ec.SECP256R1())
@@ -20,7 +28,7 @@ class Authority:
         signs_certificates = x509.KeyUsage(True, False, False, False, False, True, True, False, False)
         self._write(self.path, self._name, self._key, [x509.BasicConstraints(True, None), signs_certificates])
 
-    def issue(self, name, groups=()):
+    def issue(self, name: str, groups: Iterable[str] = ()) -> tuple[Path, Path]:
         """Return the paths of a certificate and its key, good for a client and for a loopback server."""
         key = ec.generate_private_key(ec.SECP256R1())
         subject = x509.Name(
@@ -37,8 +45,8 @@ class Authority:
         )
         return certificate_path, key_path
 
-    def _write(self, path, subject, key, extensions):
-        now = datetime.datetime.now(datetime.UTC)
+    def _write(self, path: Path, subject: Any, key: Any, extensions: list[Any]) -> None:
+        now = datetime.datetime.now(datetime.timezone.utc)
         builder = x509.CertificateBuilder(
             self._name,
             subject,

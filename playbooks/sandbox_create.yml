@@ -1,0 +1,12 @@
+---
+- name: Start a Kubernetes sandbox
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  tasks:
+    - name: Start the sandbox
+      kindred.cluster.k8s_sandbox:
+        path: "{{ sandbox_path | default(lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY')) }}"
+        nodes: "{{ sandbox_nodes | default(0) }}"
+      vars:
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"
