@@ -22,7 +22,8 @@ Variables = Mapping[str, Sequence[str]]
 
 def as_yaml(text: str) -> str:
     """A template's own text on its own lines, without the branches that the cluster's version chooses."""
-    parts, branches = [], []  # Where each open `if` starts, and whether one of its conditions asks the cluster.
+    parts: list[str] = []
+    branches: list[list[int]] = []  # Where each open `if` starts, and whether one of its conditions asks the cluster.
     for number, part in enumerate(_TAG.split(text)):
         word = found[1] if number % 2 and (found := _STATEMENT.match(part)) else None
         if word == "if":
@@ -46,9 +47,8 @@ def lookups(node: nodes.Node | None) -> Iterator[tuple[str, nodes.Call]]:
     """The name and the call of each lookup."""
     if node is None or (isinstance(node, (nodes.If, nodes.CondExpr)) and ASKS_THE_CLUSTER.search(repr(node.test))):
         return
-    is_lookup = isinstance(node, nodes.Call) and getattr(node.node, "name", None) in ("lookup", "query", "q")
-    if is_lookup and node.args and isinstance(node.args[0], nodes.Const):
-        yield str(node.args[0].value), node
+    if isinstance(node, nodes.Call) and getattr(node.node, "name", None) in ("lookup", "query", "q"):
+        yield from ((name, node) for first in node.args[:1] for name in values(first, {}))
     for child in node.iter_child_nodes():
         yield from lookups(child)
 

@@ -60,7 +60,7 @@ class KubernetesKindRule(AnsibleLintRule, TransformMixin):
         "Each kind in a task, a lookup, a manifest or a template must mean one resource that the cluster serves."
     )
     severity = "HIGH"
-    tags: ClassVar[list[str]] = ["deprecations", "unpredictability"]
+    tags = ["deprecations", "unpredictability"]  # noqa: RUF012 - the base class declares it so
     version_changed = "0.3.0"
     _ids: ClassVar[dict[str, str]] = {
         "kubernetes-kind[removed]": "The API version was removed",
@@ -107,8 +107,8 @@ class KubernetesKindRule(AnsibleLintRule, TransformMixin):
             word for line in near for said in re.findall(r"# noqa:?(.*)", line) for word in said.split()
         }:
             return None
-        is_fixable = mention.gap and mention.api_version is None and judged.mistake.value == "api-version"
-        addition = _Addition(*mention.gap, judged.resource.api_version) if is_fixable else None
+        gap = mention.gap if mention.api_version is None and judged.mistake.value == "api-version" else None
+        addition = _Addition(*gap, judged.resource.api_version) if gap else None
         message, _break, details = judged.report.partition("\n")
         return self.create_matcherror(
             message, mention.line, details=details, filename=where, tag=tag, transform_meta=addition

@@ -143,7 +143,7 @@ def _in_lookups(top: Node, path: Path, skip: tuple[str, ...] = ()) -> Iterator[M
         for found in _in_jinja(
             node.value if "{{" in node.value or "{%" in node.value else f"{{{{ {node.value} }}}}", path
         ):
-            yield replace(found, line=tree.line(node) + (found.line - 1) * (node.style == "|"))
+            yield replace(found, line=tree.line(node) + (found.line - 1) * (getattr(node, "style", None) == "|"))
 
 
 def _in_jinja(text: str, path: Path) -> Iterator[Mention]:
@@ -234,7 +234,9 @@ def _in_text(text: str, place: _Place) -> Iterator[Mention]:
 def _in_object(node: Node, place: _Place, steps: Steps | None) -> Iterator[Mention]:
     given = tree.entries(node)
     kind, api_version = (given.get(key) or place.defaults.get(key) for key in ("kind", "apiVersion"))
-    yield from (replace(one, gap=steps and (steps, "apiVersion")) for one in _mention(kind, api_version, place))
+    yield from (
+        replace(one, gap=(steps, "apiVersion") if steps else None) for one in _mention(kind, api_version, place)
+    )
     inner = {"List": "items", "Template": "objects"}.get(tree.text(kind) or "", "")
     for item in tree.items(given.get(inner)):
         yield from _in_object(item, replace(place, defaults={}), None)

@@ -15,7 +15,10 @@ _HEADS = re.compile(r"(apiVersion|kind):")
 
 def documents(text: str) -> list[Node]:
     """Of a document that is no YAML, as a template's may not be, only apiVersion and kind are read."""
-    found, before = [], 0
+    with contextlib.suppress(yaml.YAMLError):
+        return list(yaml.compose_all(text, Loader=_LOADER))
+    found: list[Node] = []
+    before = 0
     for part in re.split(r"(?m)^---(?=\s|$)", text):
         heads = "\n".join(line if _HEADS.match(line) else "" for line in part.split("\n"))
         for attempt in (part, heads):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import http.client
 import os
 import urllib.error
@@ -64,20 +65,26 @@ def read_input(task: Task, is_check: bool = False) -> Input:
     if task.options["kustomize"] is not None:
         raise Failure("kustomize is built by this module's action plugin, which did not run.")
     found, defaults = Input(), _defaults(task) if "kind" in task.options else Defaults()
-    parsed = []
-    for name, content in _files(task, is_check) if task.options["src"] else ():
+    parsed: list[Document] = []
+
+    @contextlib.contextmanager
+    def reading() -> Iterator[None]:
         try:
-            in_file = _parse(content, name)
-        except Failure as failure:
+            yield
+        except documents.Unreadable as failure:
             if not is_check:
                 raise
-            line = failure.line if isinstance(failure, documents.Unreadable) else 0
-            found.problems.append(Problem(failure.message, name, line))
-            continue
-        parsed += in_file or []
-        if in_file is None:
-            found.blank.append(name)
-    for document in parsed + read_definition(task):
+            found.problems.append(Problem(failure.message, failure.source, failure.line))
+
+    for name, content in _files(task, is_check) if task.options["src"] else ():
+        with reading():
+            if (in_file := _parse(content, name)) is None:
+                found.blank.append(name)
+            parsed += in_file or []
+    for part, origin in _parts(_definition(task), "definition"):
+        with reading():
+            parsed += from_definition(part, origin)
+    for document in parsed:
         try:
             found.manifests.extend(manifests.manifests([document], defaults))
         except Failure as failure:
@@ -87,10 +94,16 @@ def read_input(task: Task, is_check: bool = False) -> Input:
     return found
 
 
-def read_definition(task: Task) -> list[Document]:
+def _definition(task: Task) -> Any:
     if task.options.get("template") is not None:
         raise Failure("template is rendered by this module's action plugin, which did not run.")
-    return from_definition(task.options.get("resource_definition"))
+    return task.options.get("resource_definition")
+
+
+def _parts(definition: Any, origin: str) -> list[tuple[Any, str]]:
+    if not isinstance(definition, list):
+        return [(definition, origin)]
+    return [(item, f"{origin}, item {number}") for number, item in enumerate(definition, 1)]
 
 
 def read_documents(task: Task) -> list[Document]:
@@ -102,7 +115,7 @@ def read_documents(task: Task) -> list[Document]:
         if not found:
             task.warn("src holds no documents.")
         return found
-    return read_definition(task)
+    return from_definition(_definition(task))
 
 
 def read_manifests(task: Task) -> list[Manifest]:
@@ -118,8 +131,7 @@ def from_definition(definition: Any, origin: str = "definition") -> list[Documen
     if isinstance(definition, str):
         return documents.parse(definition, origin, unique_keys=True)
     if isinstance(definition, list):
-        parts = [from_definition(item, f"{origin}, item {number}") for number, item in enumerate(definition, 1)]
-        return [document for part in parts for document in part]
+        return [document for part in _parts(definition, origin) for document in from_definition(*part)]
     if isinstance(definition, dict) and TEXT_OF_FILE in definition:
         return documents.parse(definition["text"], definition[TEXT_OF_FILE], unique_keys=True)
     documents.check_depth(definition, origin)

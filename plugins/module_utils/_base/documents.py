@@ -52,7 +52,7 @@ class Document:
         for step in (*self.steps, *steps):
             if isinstance(node, yaml.MappingNode):
                 start, node = {str(key.value): (key, value) for key, value in node.value}.get(str(step), (None, None))
-            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
                 start = node = node.value[step]
             else:
                 break
@@ -82,7 +82,7 @@ def decode(content: bytes, source: str) -> str:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Failure(f"Cannot read {source}, line {line}: the text is not UTF-8. Save it as UTF-8.") from None
+        raise Unreadable(source, line, "the text is not UTF-8. Save it as UTF-8") from None
 
 
 def check_size(size: int, source: str) -> None:

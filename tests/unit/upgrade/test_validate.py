@@ -7,6 +7,7 @@ import json
 import pytest
 import yaml
 
+from ansible_collections.kindred.cluster.plugins.module_utils._ansible.inputs import TEXT_OF_FILE
 from ansible_collections.kindred.cluster.plugins.module_utils._tasks.k8s_validate import MODULE
 from tests.support.cluster.manifests import config_map, crd, manifest, pod, secret
 from tests.support.harness.direct import call
@@ -112,6 +113,12 @@ def test_a_crd_in_the_input_is_the_schema_of_its_kind():
 def test_kinds(api_version, kind, severity, advice):
     [problem] = validate(definition=manifest(api_version, kind, "x"))["problems"]
     assert problem["severity"] == severity and advice in problem["message"]
+
+
+def test_a_template_that_is_no_yaml_does_not_hide_the_next():
+    texts = {"a.j2": "a: 1\n b: [", "b.j2": WEB}
+    result = validate(definition=[{TEXT_OF_FILE: name, "text": text} for name, text in texts.items()])
+    assert {one["file"] for one in result["problems"]} == set(texts)
 
 
 def test_no_value_is_quoted():
