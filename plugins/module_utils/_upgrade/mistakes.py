@@ -48,6 +48,8 @@ def judge(outlook: Outlook, kind: str, api_version: str | None, verbs: tuple[str
         question = ask(kind, api_version, verbs, policy)
     except Failure as failure:
         return Judgement(None, Sort.MISSPELT, failure.message)
+    if not str(question).isascii():
+        return Judgement(None, Sort.MISSPELT, f"{question} has a character that is not ASCII. Type it again.")
     verdict = outlook.judge(question)
     resource = verdict.resolution.resolved
     if question.api_version == "v1" and question.kind in legacy.GROUP_OF_KIND:

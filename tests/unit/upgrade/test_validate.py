@@ -105,6 +105,7 @@ def test_a_crd_in_the_input_is_the_schema_of_its_kind():
         ("app/v1", "Deployment", "error", "Write apps/v1 Deployment."),
         ("rbac.authorisation.k8s.io/v1", "Role", "error", "Write rbac.authorization.k8s.io/v1 Role."),
         ("apps/v1", "Boat", "error", "is not served by Kubernetes 1.34"),
+        ("v1", "\uff33ervice", "error", "not ASCII"),
         ("a/b/c", "Pod", "error", "is not an API version"),
         ("v1", "Route", "warning", "Write route.openshift.io/v1."),
         ("v1", "Endpoints", "warning", "EndpointSlice"),
