@@ -7,9 +7,11 @@ action_groups:
     - helm_plugin
     - helm_plugin_info
     - helm_repository
+    - helm_rollback
   k8s:
     - helm
     - helm_info
+    - helm_rollback
     - k8s
     - k8s_bundle
     - k8s_bundle_info

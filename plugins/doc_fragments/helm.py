@@ -15,7 +15,6 @@ options:
     type: path
 """
 
-    # List it before kindred.cluster.cluster: the first fragment to give an option wins.
     RELEASE = r"""
 options:
   release_name:
@@ -28,6 +27,11 @@ options:
     type: str
     required: true
     aliases: [namespace]
+"""
+
+    # List it before kindred.cluster.cluster: the first fragment to give an option wins.
+    CONNECTION = r"""
+options:
   kubeconfig:
     description:
       - A kubeconfig, as a path, as several paths joined by V(:), or as a mapping. Falls back on E(K8S_AUTH_KUBECONFIG).
@@ -104,7 +108,8 @@ options:
   set_values:
     description:
       - Assignments in Helm's own C(--set) syntax. They override O(release_values).
-      - They appear on helm's command line and in RV(command), so put secrets in O(release_values).
+      - Texts reach helm in memory. Numbers and booleans are on its command line, the only place where it takes a whole number.
+      - A number under a name such as C(password) or C(token) is passed as a text.
     type: list
     elements: dict
     suboptions:

@@ -12,13 +12,16 @@ description:
   - Runs Helm 3 or 4 when the chart's content, its version or the merged values differ from the deployed release, or when the last try failed.
   - Check mode and diff mode show the objects that would change, with the values of Secrets hidden. They need no plugin.
   - When a wait or a hook fails, the message names the objects and their reasons.
-  - Edits that others made to the release's objects in the cluster are not looked for.
+  - An object that is missing, or a field of the chart's that has another value, is put back as it was deployed, with no new revision.
+  - The CRDs in the chart's C(crds) folders are brought up to date first, unless that would remove a version or a field.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.helm
   - kindred.cluster.helm.release
+  - kindred.cluster.helm.connection
   - kindred.cluster.helm.chart
   - kindred.cluster.cluster
+  - kindred.cluster.wait_logs
 options:
   chart_ref:
     description:
@@ -55,9 +58,43 @@ options:
     type: bool
     default: false
   force_conflicts:
-    description: Take over fields that another field manager owns. Needs Helm 4 and server-side apply.
+    description: In an upgrade, take over fields that another field manager owns. Needs Helm 4, and turns server-side apply on.
     type: bool
     default: false
+  force_crds:
+    description: Write the chart's CRDs even if that removes a version or a field, or if they belong to another release or a bundle.
+    type: bool
+    default: false
+    version_added: 0.3.0
+  ignore_fields:
+    description:
+      - Fields whose other value is no drift, and which a repair leaves alone. The items are those of M(kindred.cluster.k8s_bundle).
+      - An upgrade is helm's own, and writes all that the chart sets.
+    type: list
+    elements: dict
+    default: []
+    version_added: 0.3.0
+    suboptions:
+      kind:
+        description: The objects' Kind, plural or short name, perhaps with C(.GROUP).
+        type: str
+        required: true
+      name:
+        description: Only the object of this name.
+        type: str
+      namespace:
+        description: Only the objects in this namespace.
+        type: str
+      paths:
+        description: The fields, such as V(spec.replicas).
+        type: list
+        elements: str
+        required: true
+  repair_drift:
+    description: Compare the release's objects with the cluster, and put back what is missing or was edited.
+    type: bool
+    default: true
+    version_added: 0.3.0
   history_max:
     description: How many revisions to keep; V(0) keeps all. Without it, helm keeps 10.
     type: int
@@ -80,9 +117,8 @@ options:
     type: bool
     default: false
   reset_values:
-    description: Upgrade with only the task's values. Set it to V(false) for O(reuse_values) or O(reset_then_reuse_values) to have an effect.
+    description: Upgrade with only the task's values. That is the default, unless O(reuse_values) or O(reset_then_reuse_values) is set.
     type: bool
-    default: true
   reuse_values:
     description: Lay the task's values over those of the deployed release, including the defaults of its chart.
     type: bool
@@ -95,7 +131,7 @@ options:
     type: str
     choices: [auto, "true", "false"]
   skip_crds:
-    description: Do not install the chart's C(crds) folder.
+    description: Neither install nor update the CRDs in the chart's C(crds) folders.
     type: bool
     default: false
   skip_schema_validation:
@@ -110,7 +146,7 @@ options:
     description: How long helm waits for each hook and for O(wait), such as V(90s) or V(10m). A bare number is seconds. Without it, 5 minutes.
     type: str
   wait:
-    description: Wait until the objects are ready, or with O(release_state=absent) until they are gone. An unchanged release is not waited for.
+    description: Wait until the objects are ready, or with O(release_state=absent) until they are gone. An unchanged release is waited for too.
     type: bool
     default: false
   wait_for_jobs:
@@ -141,7 +177,6 @@ EXAMPLES = r"""
     chart_ref: shop
     chart_repo_url: https://charts.example.com
     chart_version: 1.0.0
-    reset_values: false
     reuse_values: true
     set_values:
       - value: replicas=3
@@ -192,8 +227,43 @@ status:
     values:
       description: The same as C(release_values).
       type: dict
+drift:
+  description: The objects that differed from the deployed revision.
+  type: list
+  elements: dict
+  returned: success
+  version_added: 0.3.0
+  contains:
+    api_version:
+      description: The object's API version.
+      type: str
+    kind:
+      description: Its kind.
+      type: str
+    namespace:
+      description: Its namespace, if it has one.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    action:
+      description: V(created), V(updated), V(failed), or V(kept) for one that is left as it is.
+      type: str
+    fields:
+      description: The paths that were changed.
+      type: list
+      elements: str
+    reason:
+      description: Why it was kept, or failed.
+      type: str
+crds:
+  description: The CRDs of the C(crds) folders that were written or kept back, with the keys of RV(drift).
+  type: list
+  elements: dict
+  returned: success
+  version_added: 0.3.0
 command:
-  description: helm's command line, for reading. It holds no password.
+  description: helm's command line, for reading. It holds no password and no value.
   type: str
   returned: success
 stdout:

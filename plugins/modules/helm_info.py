@@ -6,17 +6,25 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: helm_info
-short_description: Read a Helm release
+short_description: Read a Helm release, or list releases
 version_added: 0.2.0
 description:
-  - Returns the latest revision of a release, with its values, objects, hooks and notes.
+  - Returns the latest revision of a release, with its values, objects, hooks and notes. Without O(release_name), lists releases.
   - It reads Helm's record itself. It needs helm only for O(get_all_values), and for a storage driver other than Secrets and ConfigMaps.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.helm
-  - kindred.cluster.helm.release
+  - kindred.cluster.helm.connection
   - kindred.cluster.cluster
 options:
+  release_name:
+    description: The name of the release. Without it, the task returns RV(releases).
+    type: str
+    aliases: [name]
+  release_namespace:
+    description: The namespace of the release. Required with O(release_name); a list without it covers all namespaces.
+    type: str
+    aliases: [namespace]
   get_all_values:
     description: Return the chart's defaults too, not only the values that the release was given.
     type: bool
@@ -37,9 +45,20 @@ EXAMPLES = r"""
     namespace: shop
     release_state: [all]
   register: shop
+
+- name: List the releases of a namespace
+  kindred.cluster.helm_info:
+    namespace: shop
+  register: listed
 """
 
 RETURN = r"""
+releases:
+  description: The releases in one of the states, each with the keys of RV(status) from C(name) to C(updated).
+  type: list
+  elements: dict
+  returned: without O(release_name)
+  version_added: 0.3.0
 status:
   description: The release.
   type: dict

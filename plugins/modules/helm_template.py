@@ -22,6 +22,16 @@ options:
       - In a task that runs on the controller, a relative path is looked for in the role and beside the playbook.
     type: path
     required: true
+  api_versions:
+    description: Further API versions that C(.Capabilities.APIVersions) has, such as V(monitoring.coreos.com/v1).
+    type: list
+    elements: str
+    default: []
+    version_added: 0.3.0
+  kube_version:
+    description: The Kubernetes version in C(.Capabilities.KubeVersion), such as V(1.31.0). Without it, the one that helm was built for.
+    type: str
+    version_added: 0.3.0
   disable_hook:
     description: Leave out the chart's hooks and tests.
     type: bool

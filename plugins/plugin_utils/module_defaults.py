@@ -32,9 +32,18 @@ def of_a_task(playbook: Playbook, task: WorkerTask, module: str, options: Json, 
     is_helm, is_okd = module.startswith("helm"), module.startswith("openshift")
     our_groups = [_OUR_GROUP] if "on_ambiguity" in options else []
     their_groups = [_OKD_GROUP] if is_okd else [*_CORE_GROUPS] if our_groups else []
+    if is_helm and "kubeconfig" not in options:
+        # As a member of the group it would refuse the cluster's options, or take its host for a registry.
+        ranks = [[f"group/{CORE}.helm"], [f"group/{OURS}.helm"]]
+        shared = options if module == "helm_template" else {"binary_path": options["binary_path"]}
+        renamed = [f"{OURS if task.action.startswith(CORE) else CORE}.{module}"]
+        return {
+            **_merged(playbook, task, ranks, shared, arguments),
+            **_merged(playbook, task, [renamed], options, arguments),
+        }
     if is_helm:
-        our_groups += [f"group/{OURS}.helm"] if "kubeconfig" in options else []
-        their_groups = [f"group/{CORE}.helm"] if "kubeconfig" in options else []
+        our_groups.append(f"group/{OURS}.helm")
+        their_groups = [f"group/{CORE}.helm"]
     elif module == "k8s":
         their_groups.append(_OKD_GROUP)
     elif their_groups and not is_okd and module not in _IN_CORE_GROUP:

@@ -8,6 +8,7 @@ import os
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Callable
@@ -25,7 +26,7 @@ class CannotRun(Failure):
 
 
 class TookTooLong(Failure):
-    """The program was killed at its time limit."""
+    """The program was ended at its time limit."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,11 +53,14 @@ def run(
     may_daemonize: bool = False,
     pass_fds: Sequence[int] = (),
     on_stderr: Callable[[str], None] | None = None,
+    on_start: Callable[[Callable[[], None]], None] | None = None,
+    grace: float = 5,
 ) -> Finished:
     """`variables` are added to this process's environment.
 
     With `may_daemonize` both streams go to `stdout` through a file: a daemon would hold a pipe open, or die of it.
-    `on_stderr` gets the program's stderr while it runs, from another thread.
+    `on_stderr` gets the program's stderr while it runs, from another thread. `on_start` gets a way to send it SIGTERM.
+    A program that is cut short, by `timeout` or by Ansible's own, gets SIGTERM and `grace` seconds to end.
     """
     if controller.current().is_gone():
         raise CannotRun(command[0], "ansible-playbook has ended")
@@ -65,26 +69,43 @@ def run(
         file = stack.enter_context(tempfile.TemporaryFile()) if may_daemonize else None
         stderr = stack.enter_context(_relay(on_stderr, relayed)) if on_stderr else subprocess.PIPE
         try:
-            done = subprocess.run(
+            process = subprocess.Popen(
                 command,
                 env={**os.environ, **(variables or {})},
-                input=stdin,
+                stdin=subprocess.PIPE,
                 stdout=file or subprocess.PIPE,
                 stderr=file or stderr,
-                timeout=timeout,
                 pass_fds=pass_fds,
-                check=False,
             )
         except OSError as error:
             raise CannotRun(command[0], str(error.strerror)) from None
         except ValueError:
             raise CannotRun(command[0], "an argument or a variable holds a NUL character") from None
-        except subprocess.TimeoutExpired:
-            raise TookTooLong(f"{command[0]} did not end within {timeout:g} s.") from None
+        with process:
+            try:
+                if on_start:
+                    on_start(process.terminate)
+                printed, complained = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired:
+                raise TookTooLong(f"{command[0]} did not end within {timeout:g} s.") from None
+            finally:
+                _end(process, grace)
         if file:
             file.seek(0)
-        stdout = file.read() if file else done.stdout
-    return Finished(done.returncode, stdout, done.stderr or bytes(relayed))
+        stdout = file.read() if file else printed
+    return Finished(process.returncode, stdout, complained or bytes(relayed))
+
+
+def _end(process: subprocess.Popen[bytes], grace: float) -> None:
+    """Its pipes are read meanwhile, or it could block on its last words. A child of its own may hold them for longer."""
+    deadline = time.monotonic() + grace
+    try:
+        process.terminate()
+        while process.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=0.1)
+    finally:
+        process.kill()
 
 
 @contextlib.contextmanager

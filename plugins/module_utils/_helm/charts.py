@@ -10,10 +10,11 @@ import io
 import json
 import os
 import posixpath
+import re
 import tarfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._base.data import Json
@@ -33,18 +34,27 @@ _METADATA = (
     *("name", "home", "sources", "version", "description", "keywords", "maintainers", "icon", "condition", "tags"),
     *("appVersion", "deprecated", "annotations", "kubeVersion", "dependencies", "type"),
 )
+_SETTINGS = ("Chart.yaml", "requirements.yaml", "values.yaml", "values.schema.json")
+_IN_CRDS = re.compile(r"(charts/[^/]+/)*crds/")
 
 Files = dict[str, bytes]
 
 
 @dataclass(frozen=True)
 class Chart:
-    """`metadata` is Chart.yaml, with every value as text. The other two take in the subcharts."""
+    """`metadata` is Chart.yaml, with every value as text. The rest takes in the subcharts."""
 
     path: str
     metadata: Json
     digest: str
-    has_crds: bool
+    # As a label of format 1 has it, which missed the annotations that are blank, "false" or "null".
+    first_digest: str
+    # The files that say which CRDs the chart has, with the subcharts unpacked.
+    skeleton: Files = field(repr=False)
+
+    @property
+    def has_crds(self) -> bool:
+        return any(_IN_CRDS.match(name) for name in self.skeleton)
 
     @property
     def name(self) -> str:
@@ -63,7 +73,7 @@ class _Reader:
     def __init__(self, path: str) -> None:
         self._path = path
         self._bytes_left = MOST_BYTES
-        self._has_crds = False
+        self._skeleton: Files = {}
 
     def chart(self) -> Chart:
         try:
@@ -72,12 +82,12 @@ class _Reader:
             else:
                 with open(self._path, "rb") as archive:
                     files = self._archive(archive)
-            digest = self._digest(files, 0)
+            digest, first_digest = self._digests(files, "")
         except (tarfile.TarError, EOFError, zlib.error):
             raise self._unreadable("it, or an archive in its charts/, is not a whole gzipped tar file") from None
         except OSError as error:
             raise self._unreadable(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
-        return Chart(self._path, self._metadata(files), digest, self._has_crds)
+        return Chart(self._path, self._metadata(files), digest, first_digest, self._skeleton)
 
     def _unreadable(self, reason: str) -> Failure:
         return Failure(f"Cannot read the chart {self._path}: {reason}.")
@@ -121,23 +131,29 @@ class _Reader:
                     files[name] = content.read().removeprefix(codecs.BOM_UTF8)
         return files
 
-    def _digest(self, files: Files, depth: int) -> str:
-        if depth > _DEEPEST_SUBCHART:
+    def _digests(self, files: Files, place: str) -> tuple[str, str]:
+        if place.count("/") // 2 > _DEEPEST_SUBCHART:
             raise self._unreadable(f"its subcharts are nested more than {_DEEPEST_SUBCHART} deep")
         own, subcharts = {}, collections.defaultdict[str, Files](dict)
         for name, content in files.items():
+            if name in _SETTINGS or name.startswith("crds/"):
+                self._skeleton[place + name] = content
             if name.startswith("charts/") and not name.endswith(".prov"):
                 subchart, _slash, inner = name.removeprefix("charts/").partition("/")
                 if not subchart.startswith(("_", ".")) and (inner or subchart.endswith(".tgz")):
                     subcharts[subchart].update({inner: content} if inner else self._archive(io.BytesIO(content)))
             elif name not in ("Chart.yaml", *_LOCKS):
                 own[name] = hashlib.sha256(content).hexdigest()
-                self._has_crds |= name.startswith("crds/")
-        below = sorted(self._digest(subchart, depth + 1) for subchart in subcharts.values())
+        below = [self._digests(inner, f"{place}charts/{number}/") for number, inner in enumerate(subcharts.values())]
         metadata = self._metadata(files)
         # `helm package` copies requirements.yaml into Chart.yaml.
         kept = [key for key in _METADATA if key != "dependencies" or "requirements.yaml" not in files]
-        return digest_of([_filled({key: metadata.get(key) for key in kept}), own, below])
+        filled, annotations = _filled({key: metadata.get(key) for key in kept}), metadata.get("annotations")
+        names = sorted(annotations) if isinstance(annotations, dict) else []
+        return (
+            digest_of([filled, names, own, sorted(digest for digest, _first in below)]),
+            digest_of([filled, own, sorted(first for _digest, first in below)]),
+        )
 
     def _metadata(self, files: Files) -> Json:
         try:

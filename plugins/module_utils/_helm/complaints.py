@@ -26,10 +26,15 @@ _REMEDIES = {
     "expected plugin to be a folder": "Helm 3 takes an archive only from a URL. Unpack it first.",
     "--verify=false|plugin verification failed": "Set verify to false to install a plugin that is not signed.",
     "invalid ownership metadata": "Delete the object, or set take_ownership to make it a part of this release.",
+    "unknown anchor|invalid map key": "A template leaves a value unquoted that starts with * or {. Let it use quote.",
     "Apply failed with [0-9]+ conflict": "Set force_conflicts to take these fields over.",
 }
 _QUOTED_VALUE = re.compile(r"(at '[^\n]*?': )'[^\n]*'( does not match pattern| is not valid)")
 _DUMPED_PATCH = re.compile(r'(Invalid value: )"(\{|map\[).*[}\]]"')
+_QUOTED_YAML = re.compile(
+    r"(unknown anchor |cannot (?:unmarshal|decode) !!\w+ |invalid map key: |unsupported map key of type: )"
+    r"(?:'.*'|`[^`]*`|.*)"
+)
 
 
 def gist(stderr: str) -> str:
@@ -39,7 +44,8 @@ def gist(stderr: str) -> str:
 
 
 def discreet(stderr: str) -> str:
-    """Without the values that a schema's refusal quotes, and the copy of an object that a server's does."""
+    """Without the values that a schema's refusal or a YAML error quotes, and the copy of an object that a server's does."""
+    stderr = _QUOTED_YAML.sub(rf"\1{HIDDEN}", stderr)
     return _DUMPED_PATCH.sub(rf"\1{HIDDEN}", _QUOTED_VALUE.sub(rf"\1{HIDDEN}\2", stderr))
 
 
@@ -51,8 +57,9 @@ def is_unserved_kind(said: str) -> bool:
     return "ensure CRDs are installed first" in said
 
 
-def is_stopped_by_template(said: str) -> bool:
-    return "execution error at" in said
+def is_unfinished(description: str) -> bool:
+    """By the description in a revision's record."""
+    return bool(re.match(r'\w+ "[^"]*" failed|Preparing upgrade|Initial install underway', description))
 
 
 def is_no_release(said: str) -> bool:

@@ -58,9 +58,13 @@ def _proxy_url(client: Client) -> str | None:
     proxy = client.transport.proxy
     if not proxy:
         return None
+    if proxy.parts.scheme.startswith("socks4"):
+        raise Failure("helm cannot use a SOCKS 4 proxy. Use socks5:// or an HTTP proxy.")
+    # Go lets the proxy resolve names with socks5 too, and a kubeconfig may not say socks5h.
+    address = proxy.address.replace("socks5h://", "socks5://")
     # helm takes a proxy's login only from its URL.
     login = proxy.options.get("proxy_basic_auth") or ":".join(proxy.login or ())
-    return proxy.address.replace("://", f"://{urllib.parse.quote(login, safe=':')}@") if login else proxy.address
+    return address.replace("://", f"://{urllib.parse.quote(login, safe=':')}@") if login else address
 
 
 def _user(client: Client) -> Json:

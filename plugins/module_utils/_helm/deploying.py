@@ -1,23 +1,27 @@
-"""Install or upgrade a release, if its chart or its values differ from the task's."""
+"""Install or upgrade a release, if its chart or its values differ from the task's, and keep its objects as deployed."""
 
 from __future__ import annotations
 
 import functools
 import json
 import os
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from .._base.data import Json, dig
+from .._base.data import Json
 from .._base.errors import Failure
-from . import complaints, differences, stamps
-from .changes import Change, carry_out
+from .._operations.changes import Action, Change
+from .._operations.shared_fields import IgnoreRule
+from . import complaints, crd_folders, differences, drift, stamps, waiting
 from .charts import Chart, digest_of
 from .program import HelmFailed, Ran, flags
 from .records import Release
 from .releases import Slot
 from .stamps import Stamp
+from .transitions import Transition, carry_out, refuse_if_stuck
 from .troubles import Onlooker
 from .values import Values
+from .waiting import Waits
 
 RESET, REUSE, RESET_THEN_REUSE = "reset-values", "reuse-values", "reset-then-reuse-values"
 _ONLY_FOR_UPGRADES = ("history-max", "cleanup-on-fail")
@@ -36,12 +40,16 @@ class Wanted:
     replace: bool = False
     server_side: str | None = None
     switches: Json = field(default_factory=dict)
+    waits: Waits = field(default_factory=Waits)
+    skip_crds: bool = False
+    force_crds: bool = False
+    repairs_drift: bool = True
+    ignore_fields: Sequence[IgnoreRule] = ()
 
-    @functools.cached_property
-    def stamp(self) -> Stamp:
-        values = self.values.digest()
-        chart = digest_of([self.chart.digest, os.path.basename(self.post_renderer or "")])
-        return Stamp.of_digests(chart, values and digest_of([values, self.old_values]))
+    def stamp(self, number: int = stamps.FORMAT) -> Stamp:
+        values, content = self.values.digest(), self.chart.first_digest if number == 1 else self.chart.digest
+        chart = digest_of([content, os.path.basename(self.post_renderer or "")])
+        return Stamp.of_digests(chart, values and digest_of([values, self.old_values]), number)
 
 
 class Deployment:
@@ -54,20 +62,61 @@ class Deployment:
         self._is_new = status == "uninstalled" or (status == "failed" and wanted.replace)
         # Older versions cannot `upgrade --install` over a kept history.
         self._uses_install = self._is_new and bool(self._latest or wanted.replace)
+        self._crds: list[Change] = []
+        self._repairs: list[Change] = []
 
-    def run(self) -> Change:
-        latest = self._latest
-        if latest and (latest.status.startswith("pending") or latest.status == "uninstalling"):
-            raise Failure(_why_stuck(self._slot, latest))
+    def run(self) -> Transition:
+        refuse_if_stuck(self._slot, self._latest)
         try:
-            if latest and latest.status == "deployed" and not self._differs(latest):
-                return Change(False, latest, Ran(self._slot.helm.path))
-            change = self._predict() if self._slot.cluster.check_mode else self._deploy()
-        except HelmFailed as error:
-            change = Change(False, latest, Ran(), failure=error.within(self._failed_to))
-        if isinstance(change.failure, HelmFailed) and complaints.is_unparsed_values(change.failure.said):
-            self._wanted.values.check_files()
-        return change
+            done = self._converge()
+        except Failure as error:
+            failure = error.within(self._failed_to) if isinstance(error, HelmFailed) else error
+            done = Transition(False, self._latest, Ran(), failure=failure)
+        if isinstance(done.failure, HelmFailed) and complaints.is_unparsed_values(done.failure.said):
+            try:
+                self._wanted.values.check_files()
+            except Failure as clearer:
+                done.failure = clearer
+        return replace(done, crds=self._crds, repairs=self._repairs)
+
+    def _converge(self) -> Transition:
+        slot, wanted, latest = self._slot, self._wanted, self._latest
+        has_crds = wanted.chart.has_crds and not wanted.skip_crds
+        updates = crd_folders.updates(slot, wanted.chart, self._template_options, wanted.force_crds) if has_crds else []
+        # Even a dry run needs these. The others wait for an upgrade, so that two releases do not take turns at a CRD.
+        self._write_crds([one.change for one in updates if one.is_due])
+        if latest and latest.status == "deployed" and not self._differs(latest) and (done := self._keep(latest)):
+            return done
+        self._write_crds([one.change for one in updates if not one.is_due])
+        return self._predict() if slot.cluster.check_mode else self._deploy()
+
+    def _write_crds(self, planned: Sequence[Change]) -> None:
+        done = drift.carry_out(self._slot.cluster, [(one, drift.HELM) for one in planned], self._wanted.waits.patience)
+        self._crds += done
+        if done.failure:
+            raise done.failure.within(self._failed_to)
+
+    def _keep(self, deployed: Release) -> Transition | None:
+        """Repair the deployed revision and wait for it. None if it takes an upgrade to do so."""
+        slot, wanted = self._slot, self._wanted
+        done = Transition(False, deployed, Ran(slot.helm.path))
+        if not (wanted.repairs_drift or wanted.waits.is_on):
+            return done
+        found = drift.survey(slot, deployed)
+        if wanted.repairs_drift:
+            self._repair(deployed, found)
+            runs_hooks = not wanted.switches.get("no-hooks")
+            if found.lacks_a_kind or (runs_hooks and drift.needs_hooks(deployed, self._repairs)):
+                return None
+        written = {one.target.key: one.after for one in self._repairs}
+        pairs = [(target, written.get(target.key, live)) for target, live in found.pairs]
+        return replace(done, failure=waiting.wait_for(slot, pairs, wanted.waits))
+
+    def _repair(self, deployed: Release, found: drift.Survey) -> None:
+        done = drift.repair(self._slot, deployed, found, self._wanted.ignore_fields, self._wanted.waits.patience)
+        self._repairs += [one for one in done if one.action is not Action.UNCHANGED]
+        if done.failure:
+            raise done.failure.within(f"Cannot repair the release {self._slot.label}")
 
     @property
     def _verb(self) -> str:
@@ -79,10 +128,11 @@ class Deployment:
 
     def _differs(self, deployed: Release) -> bool:
         wanted, stamp = self._wanted, stamps.of(deployed)
-        if stamp and stamp.chart != wanted.stamp.chart:
+        own = wanted.stamp(stamp.format if stamp else stamps.FORMAT)
+        if stamp and (stamp.chart != own.chart or differences.in_annotations(deployed, wanted.chart.metadata)):
             return True
         # What a post-renderer does can be seen only by running it.
-        if stamp and stamp.values and stamp == wanted.stamp and not wanted.post_renderer:
+        if stamp and stamp.values and stamp == own and not wanted.post_renderer:
             return False
         if differences.in_values(deployed, self._plan, wanted.old_values == REUSE):
             return True
@@ -93,38 +143,31 @@ class Deployment:
         whole = bool(wanted.post_renderer) or not differences.has_chart(deployed)
         return differences.in_rendering(deployed, self._plan, self._dry_run, whole)
 
-    def _predict(self) -> Change:
+    def _predict(self) -> Transition:
         ran = Ran(self._slot.helm.command(self._arguments))
-        return Change(True, self._plan, ran, self._slot.in_force(self._latest), self._plan)
+        return Transition(True, self._plan, ran, self._slot.in_force(self._latest), self._plan)
 
-    def _deploy(self) -> Change:
-        brings_crds = self._is_new and self._wanted.chart.has_crds and not self._wanted.switches.get("skip-crds")
-        if brings_crds:
-            self._check_before_crds()
-        before = self._slot.in_force(self._latest)
-        onlooker = Onlooker(self._slot, self._revision, self._wanted.atomic or bool(self._wanted.switches.get("wait")))
-        change = carry_out(self._slot, self._arguments, onlooker, self._latest, self._verb)
-        if not change.failure:
-            change.before, change.after = before, change.latest
-        elif brings_crds and not change.changed:
-            change.changed = True
-            change.failure.message += "\nhelm installs the chart's CRDs first, so those may be in the cluster now."
-        return change
-
-    def _check_before_crds(self) -> None:
-        """helm installs crds/ before it looks at the values. Only what the CRDs themselves may cure is let pass."""
-        try:
-            self._dry_run()
-        except HelmFailed as error:
-            if not complaints.is_unserved_kind(error.said) and not complaints.is_stopped_by_template(error.said):
-                raise
+    def _deploy(self) -> Transition:
+        slot, wanted = self._slot, self._wanted
+        before = slot.in_force(self._latest)
+        onlooker = Onlooker(slot, self._revision, wanted.waits, may_end=True)
+        done = carry_out(slot, self._arguments, onlooker, self._latest, self._verb)
+        if not done.failure:
+            done.before, done.after = before, done.latest
+        if before and done.after and wanted.repairs_drift:  # Helm 3 leaves the edits of custom objects in place.
+            try:
+                self._repair(done.after, drift.survey(slot, done.after))
+            except Failure as error:
+                done.failure = error
+        return done
 
     @functools.cached_property
     def _plan(self) -> Release:
         try:
             return self._dry_run()
         except HelmFailed as error:
-            if not (self._slot.cluster.check_mode and complaints.is_unserved_kind(error.said)):
+            lacks_crds = complaints.is_unserved_kind(error.said) or any(one.action.writes for one in self._crds)
+            if not (self._slot.cluster.check_mode and lacks_crds):
                 raise
         return self._render_alone()
 
@@ -144,20 +187,27 @@ class Deployment:
             f"The cluster does not yet serve a kind that the release {slot.label} uses, so the chart was rendered "
             "without the cluster. The real run fails unless the chart or an earlier task brings the CRD."
         )
-        switches = {
-            "kube-version": slot.cluster.version.get("gitVersion"),
-            "is-upgrade": not self._is_new,
-            "no-hooks": True,
-            "post-renderer": wanted.post_renderer,
-            "skip-schema-validation": wanted.switches.get("skip-schema-validation"),
-        }
-        current = slot.in_force(self._latest) if wanted.old_values in (REUSE, RESET_THEN_REUSE) else None
-        reused = Values([], current.values if current else {}, []).arguments(slot.helm)
-        options = [*flags(switches), *reused, *self._value_arguments]
+        switches = {"is-upgrade": not self._is_new, "no-hooks": True, "post-renderer": wanted.post_renderer}
+        options = [*flags(switches), *self._template_options]
         manifest = slot.run(slot.arguments(["template"], options, wanted.chart.path)).stdout
         place = {"name": slot.name, "namespace": slot.namespace, "version": self._revision}
         content = {"chart": {"metadata": wanted.chart.metadata}, "config": wanted.values.given, "manifest": manifest}
         return Release({**place, **content, "info": {"status": f"pending-{self._verb}"}})
+
+    @functools.cached_property
+    def _template_options(self) -> list[str]:
+        """What `helm template` must be told, since it asks neither the cluster nor the deployed revision."""
+        slot, wanted = self._slot, self._wanted
+        switches = {
+            "kube-version": slot.cluster.version.get("gitVersion"),
+            "skip-schema-validation": wanted.switches.get("skip-schema-validation"),
+        }
+        keeps_values = wanted.old_values in (REUSE, RESET_THEN_REUSE) or not (
+            wanted.old_values or self._value_arguments
+        )
+        current = slot.in_force(self._latest) if keeps_values else None
+        reused = Values([], current.values if current else {}, []).arguments(slot.helm)
+        return [*flags(switches), *reused, *self._value_arguments]
 
     @functools.cached_property
     def _value_arguments(self) -> list[str]:
@@ -166,14 +216,17 @@ class Deployment:
     @functools.cached_property
     def _arguments(self) -> list[str]:
         wanted, is_4 = self._wanted, self._slot.helm.is_4
+        # "auto" would stay client-side for a release that Helm 3 made, and then refuse to force.
+        server_side = "true" if wanted.switches.get("force-conflicts") else wanted.server_side
         switches = {
             **wanted.switches,
+            "skip-crds": wanted.chart.has_crds,
             "rollback-on-failure" if is_4 else "atomic": wanted.atomic,
             "force-replace" if is_4 else "force": wanted.force,
             # Helm 4 can replace objects only without server-side apply.
-            "server-side": "false" if wanted.force and is_4 else wanted.server_side,
+            "server-side": "false" if wanted.force and is_4 else server_side,
             "post-renderer": wanted.post_renderer,
-            "labels": wanted.stamp.label(self._revision),
+            "labels": wanted.stamp().label(self._revision),
         }
         if self._uses_install:
             switches.update(dict.fromkeys(_ONLY_FOR_UPGRADES), replace=True)
@@ -182,17 +235,3 @@ class Deployment:
             switches[wanted.old_values] = True
         options = [*flags({"install": not self._uses_install, **switches}), *self._value_arguments]
         return self._slot.arguments(["install" if self._uses_install else "upgrade"], options, wanted.chart.path)
-
-
-def _why_stuck(slot: Slot, release: Release) -> str:
-    place = f"--namespace {slot.namespace}"
-    if release.status == "uninstalling" or release.revision == 1:
-        way_out = f"remove it with state=absent or `helm uninstall {slot.name} {place}`"
-    else:
-        way_out = f"return to the revision before it with `helm rollback {slot.name} {place}`"
-    since = dig(release.body, "info", "deleted" if release.status == "uninstalling" else "last_deployed")
-    return (
-        f"The release {slot.label} is {release.status} at revision {release.revision}, since {since}. Either another "
-        "helm is still working on it, or one was stopped before it had finished. Wait for the other one. If there is "
-        f"none, {way_out}, and run this task again."
-    )

@@ -27,6 +27,13 @@ def has_chart(release: Release) -> bool:
     return "templates" in (release.body.get("chart") or {})
 
 
+def in_annotations(deployed: Release, metadata: Json) -> bool:
+    """In the names of the annotations in Chart.yaml."""
+    return has_chart(deployed) and set(deployed.chart.get("annotations") or ()) != set(
+        metadata.get("annotations") or ()
+    )
+
+
 def in_recorded_chart(deployed: Release, planned: Release) -> bool:
     """In the parts of a chart that Helm's record holds: all but the subcharts."""
     if not has_chart(deployed):

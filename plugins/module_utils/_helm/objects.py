@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from collections.abc import Iterable
 
 from .._base import documents
 from .._base.data import Json, dig, group_of, same
 from .._objects import comparison
+from .._objects.differences import with_short_schemas
 from .._objects.redaction import Redactor
 from .records import Release
 
@@ -64,10 +66,20 @@ def diffs(before: Release | None, after: Release | None, with_hooks: bool = True
         }
         new |= new_hooks
     return [
-        comparison.diff(identity[0], old.get(identity), new.get(identity), [])
+        diff(identity[0], old.get(identity), new.get(identity))
         for identity in {**new, **old}
         if not same(old.get(identity), new.get(identity))
     ]
+
+
+def diff(label: str, before: Json | None, after: Json | None) -> Json:
+    old, new = with_short_schemas(before or {}, after or {})
+    return comparison.diff(label, old or None, new or None, [])
+
+
+def moment(text: str) -> datetime.datetime:
+    """A time of helm's or the server's, to the second."""
+    return datetime.datetime.fromisoformat(re.sub(r"\.[0-9]+", "", text).replace("Z", "+00:00"))
 
 
 def _label(body: Json) -> str:

@@ -11,6 +11,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Callable
 
 from .._base import programs
 from .._base.data import Json
@@ -25,11 +26,14 @@ _FLAGS_SINCE = {
     "--reset-then-reuse-values": (3, 14),
     "--skip-schema-validation": (3, 16),
     "--take-ownership": (3, 17),
-    "--server-side": (4, 0),
     "--force-conflicts": (4, 0),
+    "--server-side": (4, 0),
 }
+# After SIGTERM, helm marks the revision as failed, and with `atomic` rolls it back and waits for that.
+_SECONDS_TO_END = 300
 # With HELM_DEBUG, helm prints the values and the manifest.
 _VARIABLES = {"HELM_DEBUG": "false", "NO_COLOR": "1"}
+_ASSIGNED = re.compile(r"^(--set(?:-json)?=(?:\\.|[^\\=])*=).*", re.DOTALL)
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +114,8 @@ class Helm(contextlib.ExitStack):
         self._shown[path] = name
 
     def command(self, arguments: Sequence[str]) -> str:
-        return str(self.redactor.scrub(shlex.join([self.path, *map(self._readable, arguments)])))
+        shown = [_ASSIGNED.sub(r"\1(value)", self._readable(argument)) for argument in arguments]
+        return str(self.redactor.scrub(shlex.join([self.path, *shown])))
 
     def run(
         self,
@@ -119,31 +124,35 @@ class Helm(contextlib.ExitStack):
         stdin: str = "",
         variables: Mapping[str, str] | None = None,
         only_reads: bool = False,
+        on_start: Callable[[Callable[[], None]], None] | None = None,
     ) -> Ran:
         """Raises HelmFailed. A call that `only_reads` saves the version check, unless it fails."""
         if not only_reads:
-            self._check_version(arguments)
+            self.check_version(arguments)
         done = programs.run(
             [self.path, *arguments],
             variables={**self.variables, **(variables or {})},
             stdin=stdin.encode(),
             pass_fds=self._descriptors,
+            on_start=on_start,
+            grace=_SECONDS_TO_END,
         )
         stderr = self.redactor.scrub(complaints.discreet(self._readable(done.stderr.decode(errors="replace"))))
         ran = Ran(self.command(arguments), done.output, stderr, done.code)
         if done.code:
-            self._check_version(arguments)
+            self.check_version(arguments)
             raise HelmFailed(ran)
         return ran
 
-    def _check_version(self, arguments: Sequence[str]) -> None:
+    def check_version(self, arguments: Sequence[str]) -> None:
         self.require()
-        for flag in (argument.partition("=")[0] for argument in arguments):
-            if flag in _FLAGS_SINCE:
-                self.require(_FLAGS_SINCE[flag], flag[2:].replace("-", "_"))
+        given = {argument.partition("=")[0] for argument in arguments}
+        for flag, since in _FLAGS_SINCE.items():
+            if flag in given:
+                self.require(since, flag[2:].replace("-", "_"))
 
     def _readable(self, text: str) -> str:
-        for path, name in self._shown.items():
+        for path, name in [pair for pair in self._shown.items() if pair[0] in text]:
             text = re.sub(f"{re.escape(path)}(?![0-9])", name.replace("\\", r"\\"), text)
         return text
 

@@ -157,6 +157,13 @@ def load(client: Client, record: Record) -> Release:
     return Record(record.store, client.get(f"{_path(record.store, record.namespace)}/{name}")).decode()
 
 
+def latest(client: Client, store: str, namespace: str | None) -> list[Record]:
+    """The last record of each release, in one namespace or all, with its metadata only."""
+    found = _listed(client, store, namespace, {"labelSelector": "owner=helm,name", "limit": 500}, _ONLY_METADATA)
+    ordered = sorted(found, key=lambda record: (record.name, record.namespace, record.revision))
+    return list({(record.namespace, record.name): record for record in ordered}.values())
+
+
 def _path(store: str, namespace: str | None) -> str:
     return f"/api/v1/namespaces/{segment(namespace, 'namespace')}/{store}" if namespace else f"/api/v1/{store}"
 

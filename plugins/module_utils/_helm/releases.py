@@ -7,16 +7,17 @@ import functools
 import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Callable
 
-from .._base.data import Json, dig
+from .._base.data import Json, dig, with_metadata
 from .._base.errors import Failure
 from .._client.errors import ApiError
 from .._client.paths import segment
-from .._operations.cluster import Cluster
+from .._objects.manifests import Manifest
+from .._operations.cluster import READ, Cluster, Target
 from . import complaints, connection, records, stamps
-from .program import Helm, HelmFailed, Ran
+from .program import Helm, HelmFailed, Ran, flags
 from .records import Release
 
 _VALID_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -48,11 +49,16 @@ class Slot:
     def _variables(self) -> dict[str, str]:
         return connection.variables(self.helm, self.cluster.client)
 
-    def arguments(self, verb: Sequence[str], options: Sequence[str] = (), chart: str | None = None) -> list[str]:
-        return [*verb, self.name, *([chart] if chart else []), f"--namespace={self.namespace}", *options]
+    def arguments(self, verb: Sequence[str], options: Sequence[str] = (), operand: str | None = None) -> list[str]:
+        return [*verb, self.name, *([operand] if operand else []), f"--namespace={self.namespace}", *options]
 
-    def run(self, arguments: Sequence[str]) -> Ran:
-        return self.helm.run(arguments, variables=self._variables)
+    def run(self, arguments: Sequence[str], on_start: Callable[[Callable[[], None]], None] | None = None) -> Ran:
+        return self.helm.run(arguments, variables=self._variables, on_start=on_start)
+
+    def target(self, body: Json) -> Target:
+        """Where helm puts an object of this release."""
+        placed = with_metadata(body, namespace=dig(body, "metadata", "namespace") or self.namespace)
+        return self.cluster.target(Manifest(placed, f"the release {self.label}"), READ)
 
     def revision(self, number: int | None = None) -> Release | None:
         """That revision, or the latest; None if there is none."""
@@ -67,6 +73,14 @@ class Slot:
             if error.status == 404:  # Removed since the list.
                 return None
             raise error.within(f"Cannot read the records of the release {self.label}") from None
+
+    def earlier(self, latest: Release) -> Iterator[Release]:
+        """The kept revisions before `latest`, newest first. helm spares an old deployed one, so there may be gaps."""
+        numbers: Sequence[int] = range(1, latest.revision)
+        if store := records.store_in_use():
+            kept = records.history(self.cluster.client, store, self.namespace, self.name)
+            numbers = [record.revision for record in kept if record.revision < latest.revision]
+        return filter(None, map(self.revision, reversed(numbers)))
 
     def in_force(self, latest: Release | None) -> Release | None:
         """The revision that helm would upgrade from: the deployed one, or else a failed one."""
@@ -89,6 +103,28 @@ class Slot:
             raise error.within(f"Cannot read the release {self.label}") from None
         chart = {"metadata": {"name": name, "version": version, "appVersion": app_version}}
         return Release({**body, "chart": chart}, {stamps.LABEL: stamp})
+
+
+def listed(cluster: Cluster, namespace: str | None, helm: Callable[[], Helm]) -> list[Json]:
+    """The summary of each release's latest revision, in one namespace or all."""
+    store = records.store_in_use()
+    if not store:
+        states = ("deployed", "failed", "pending", "uninstalled", "uninstalling")
+        wanted = {"namespace": namespace, "all-namespaces": not namespace, "max": 2**31 - 1, "output": "json"}
+        arguments = ["list", *flags({**wanted, **dict.fromkeys(states, True)})]
+        return list(json.loads(helm().run(arguments, variables=connection.variables(helm(), cluster.client)).stdout))
+
+    def row(record: records.Record) -> Json | None:
+        try:
+            return summary(records.load(cluster.client, record))
+        except records.Unreadable as error:
+            cluster.warn(error.message)
+        except ApiError as error:
+            if error.status != 404:  # Removed since the list.
+                raise
+        return None
+
+    return list(filter(None, cluster.each(row, records.latest(cluster.client, store, namespace))))
 
 
 def summary(release: Release) -> Json:

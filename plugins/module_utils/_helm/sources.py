@@ -19,6 +19,7 @@ from .program import Helm, HelmFailed, Ran, flags
 from .settings_files import read_mapping
 
 _REPOSITORY = "chart-repository"
+_DEPENDENCIES_TAKE_TLS_FLAGS = (3, 17)
 # helm's flags, and their keys in an entry of its list of repositories.
 ENTRY_FILES = {"ca-file": "caFile", "cert-file": "certFile", "key-file": "keyFile"}
 ENTRY_SWITCHES = {"pass-credentials": "pass_credentials_all", "insecure-skip-tls-verify": "insecure_skip_tls_verify"}
@@ -170,6 +171,7 @@ def with_dependencies(helm: Helm, path: str, switches: Json, in_place: bool) -> 
     if not os.path.isfile(os.path.join(path, "Chart.yaml")):
         return path
     folder, originals = path, {}
+    switches = switches if helm.version >= _DEPENDENCIES_TAKE_TLS_FLAGS else {}
     try:
         if not in_place:
             folder = shutil.copytree(path, os.path.join(helm.folder(), "chart"), ignore=shutil.ignore_patterns(".git"))

@@ -16,13 +16,14 @@ from .._base.data import Json
 from .._base.errors import Failure
 from .._base.files import read_file
 from .._base.wording import public_url
+from .._objects import paths
 from .._objects.redaction import Redactor
+from . import assignments
+from .assignments import Assignment, Key
 from .charts import digest_of
 from .program import Helm
 from .sources import split_login
 
-_SET_FLAGS = {"raw": "--set", "string": "--set-string", "json": "--set-json", "file": "--set-file"}
-_SECRET_NAME = re.compile(r"(passw(or)?d|passphrase|secret|token|credentials?|(api|access|private|secret).?key)$", re.I)
 # helm reads JSON as YAML, to which these are line breaks or not allowed.
 _NOT_PLAIN_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -66,8 +67,11 @@ class Values:
         return None if None in assigned or None in texts else digest_of([texts, self.given, self.assignments, assigned])
 
     def arguments(self, helm: Helm) -> list[str]:
-        files = [*self.files, *([File("(values)", _as_yaml(self.given))] if self.given else [])]
-        self._teach(helm.redactor)
+        parsed = assignments.parse(self.assignments)
+        keyed = [one for one in parsed if one.key]
+        mappings = [self.given, *(one.value for one in parsed if not one.key)]
+        files = [*self.files, *(File("(values)", _as_yaml(mapping)) for mapping in mappings if mapping)]
+        self._teach(helm.redactor, parsed)
         places = []
         for file in files:
             if file.text is None:
@@ -77,7 +81,12 @@ class Values:
                 places.append(helm.file(file.text.encode(errors="replace"), file.name))
         return [
             *(f"--values={place}" for place in places),
-            *(f"{_SET_FLAGS[kind]}={text}" for kind, text in self.assignments),
+            *(one.shape for one in keyed),
+            *(
+                f"--set-file={one.name}={helm.file(one.value.encode(errors='replace'), '(value)')}"
+                for one in assignments.surviving_texts(keyed)
+            ),
+            *(f"--set-file={text}" for kind, text in self.assignments if kind == "file"),
         ]
 
     def check_files(self) -> None:
@@ -87,14 +96,15 @@ class Values:
                 if not isinstance(document.value, dict):
                     raise Failure(f"{document.origin}: a values file must be a mapping of names to values.")
 
-    def _teach(self, redactor: Redactor) -> None:
+    def _teach(self, redactor: Redactor, parsed: Sequence[Assignment]) -> None:
         """Only the values whose names say so are secrets: an image's name must stay readable in a message."""
         trees = [self.given]
         for file in self.files:
             with contextlib.suppress(Failure):  # helm is the judge of the file.
                 trees += [document.value for document in documents.parse(file.text or "", file.name)]
-        for secret in _secrets(trees):
-            redactor.learn(secret)
+        for whole in [Assignment((), trees), *parsed]:
+            for secret in _secrets(whole.value, whole.key):
+                redactor.learn(secret)
 
 
 def _as_yaml(values: Json) -> str:
@@ -110,12 +120,9 @@ def _file_digests(assignments: str) -> list[str] | None:
     return [hashlib.sha256(read_file(path, "file of set_values")).hexdigest() for path in paths]
 
 
-def _secrets(value: Any, name: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _secrets(item, key)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _secrets(item, name)
-    elif type(value) in (str, int) and _SECRET_NAME.search(name) and not name.startswith("existing"):
+def _secrets(value: Any, key: Key) -> Iterator[str]:
+    if isinstance(value, (dict, list)):
+        for step, item in paths.children(value):
+            yield from _secrets(item, (*key, step))
+    elif type(value) in (str, int) and assignments.names_a_secret(key):
         yield str(value)

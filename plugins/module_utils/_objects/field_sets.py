@@ -117,6 +117,18 @@ def _vanished(fields: Json, before: Any, after: Any) -> Iterator[str]:
             yield from (_spelt(step) + path for path in below)
 
 
+def lost_items(fields: Json, before: Any, after: Any) -> Json:
+    """Those of `fields` that are items of a keyed list in `before`, and are not in `after`."""
+    lost = {}
+    for step, inner in fields.items():
+        old, new = place(step, before), place(step, after)
+        if old is not None and new is None and step[0] == "k":
+            lost[step] = inner
+        elif old is not None and new is not None and (below := lost_items(inner, before[old], after[new])):
+            lost[step] = below
+    return lost
+
+
 def altered(fields: Json, before: Any, after: Any) -> list[str]:
     """The paths of those of `fields` that both have, with different values."""
     return [path.lstrip(".") for path in _altered(fields, before, after)]

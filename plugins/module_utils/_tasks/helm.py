@@ -3,35 +3,43 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
+from .._ansible import object_rules
 from .._ansible.module import Outcome
+from .._ansible.options import WAIT_LOGS
 from .._ansible.task import Module, Task
-from .._base.data import Json, without
+from .._base.data import Json
 from .._base.errors import Failure
-from .._helm import charts, deploying, objects, releases, removing, sources
-from .._helm.changes import Change, duration
+from .._helm import charts, deploying, removing, sources
 from .._helm.program import Helm
 from .._helm.releases import Slot
-from . import helm_options
+from .._helm.waiting import Waits
+from . import helm_options, helm_results
 from .helm_options import switch
 
 # The options that are flags of both Helm 3 and 4 under the same name.
 _SWITCHES = (
-    *("cleanup_on_fail", "create_namespace", "force_conflicts", "skip_crds", "skip_schema_validation"),
+    *("cleanup_on_fail", "create_namespace", "force_conflicts", "skip_schema_validation"),
     *("take_ownership", "wait", "wait_for_jobs"),
 )
 OPTIONS: Json = {
     **helm_options.PROGRAM,
     **helm_options.RELEASE,
     **helm_options.CHART,
-    **{name: switch() for name in (*_SWITCHES, "atomic", "disable_hook", "force", "replace")},
+    **{
+        name: switch() for name in (*_SWITCHES, "atomic", "disable_hook", "force", "force_crds", "replace", "skip_crds")
+    },
+    **WAIT_LOGS,
+    **object_rules.IGNORE_FIELDS,
+    "repair_drift": switch(True),
     "chart_ref": {"type": "path"},
     "release_state": {"type": "str", "choices": ["present", "absent"], "default": "present", "aliases": ["state"]},
     "history_max": {"type": "int"},
     "insecure_skip_tls_verify": switch(aliases=["skip_tls_certs_check"]),
     "post_renderer": {"type": "str"},
     "purge": switch(True),
-    "reset_values": switch(True),
+    "reset_values": {"type": "bool"},
     "reuse_values": {"type": "bool"},
     "reset_then_reuse_values": switch(),
     "server_side": {"type": "str", "choices": ["auto", "true", "false"]},
@@ -47,16 +55,21 @@ RULES = {
 def run(task: Task) -> Outcome:
     options = task.options
     _refuse_contradictions(options)
-    timeout = duration(options["timeout"] or options["wait_timeout"])
+    timeout, waits = helm_options.waits(task, options["timeout"] or options["wait_timeout"])
     with helm_options.program(task) as helm:
         slot = Slot(task.cluster, options["release_namespace"], options["release_name"], lambda: helm)
         if options["update_repo_cache"]:
             sources.update_repositories(helm)
         if options["release_state"] == "absent":
-            change = removing.remove(slot, not options["purge"], options["wait"], timeout, options["disable_hook"])
+            change = removing.remove(
+                slot, not options["purge"], replace(waits, is_on=options["wait"]), timeout, options["disable_hook"]
+            )
         else:
-            change = deploying.Deployment(slot, _wanted(task, helm, timeout)).run()
-    return _outcome(task, change)
+            change = deploying.Deployment(slot, _wanted(task, helm, timeout, waits)).run()
+    outcome = helm_results.outcome(task, change)
+    rows = {"crds": change.crds, "drift": change.repairs}
+    listed = {name: [helm_results.row(task, one) for one in changes] for name, changes in rows.items()}
+    return replace(outcome, values={**outcome.values, **listed})
 
 
 def _refuse_contradictions(options: Json) -> None:
@@ -66,13 +79,16 @@ def _refuse_contradictions(options: Json) -> None:
         raise Failure("force_conflicts needs server-side apply, which server_side=false turns off. Leave one out.")
 
 
-def _wanted(task: Task, helm: Helm, timeout: str | None) -> deploying.Wanted:
+def _wanted(task: Task, helm: Helm, timeout: str | None, waits: Waits) -> deploying.Wanted:
     options = task.options
     values = helm_options.values(task)
     chart = charts.read(helm_options.chart_path(task, helm, options["insecure_skip_tls_verify"]))
     version = (options["chart_version"] or "").lstrip("v")
     if re.fullmatch(r"[0-9]+\.[0-9]+\.[0-9]+", version) and chart.version.lstrip("v").partition("+")[0] != version:
-        task.warn(f"chart_version is {version}, but the chart that chart_ref names is {chart.version}. That is used.")
+        raise Failure(
+            f"chart_version is {version}, but the chart that chart_ref names is {chart.version}. "
+            "Name the chart of that version, or leave chart_version out."
+        )
     switches = {name.replace("_", "-"): options[name] for name in (*_SWITCHES, "history_max")}
     return deploying.Wanted(
         chart,
@@ -84,25 +100,21 @@ def _wanted(task: Task, helm: Helm, timeout: str | None) -> deploying.Wanted:
         options["replace"],
         options["server_side"],
         {**switches, "timeout": timeout, "no-hooks": options["disable_hook"]},
+        waits,
+        options["skip_crds"],
+        options["force_crds"],
+        options["repair_drift"],
+        object_rules.ignore_rules(task),
     )
 
 
 def _old_values(task: Task) -> str | None:
-    """The one of the three options that helm heeds."""
     given = [name for name in ("reset_values", "reuse_values", "reset_then_reuse_values") if task.options[name]]
-    for ignored in given[1:]:
-        task.warn(f"{ignored} has no effect while {given[0]} is true. Set {given[0]} to false.")
-    return given[0].replace("_", "-") if given else None
-
-
-def _outcome(task: Task, change: Change) -> Outcome:
-    status = releases.summary(change.latest) if change.latest else {}
-    if change.latest and not change.failure:  # Ansible prints the whole result of a failed task.
-        status.update(appversion=status["app_version"], values=change.latest.values)
-        status["release_values"] = change.latest.values
-    with_hooks = not task.options["disable_hook"]
-    diff = objects.diffs(change.before, change.after, with_hooks) if task.diff_mode else None
-    return Outcome(change.changed, {**without(change.ran.result, "rc"), "status": status}, diff, change.failure)
+    if len(given) > 1:
+        raise Failure(f"{given[0]} and {given[1]} contradict each other. Leave one out.")
+    if given:
+        return given[0].replace("_", "-")
+    return deploying.RESET if task.options["reset_values"] is None else None
 
 
 MODULE = Module("helm", OPTIONS, run, RULES)

@@ -20,6 +20,8 @@ _STATES = ("all", "deployed", "failed", "pending", "superseded", "uninstalled", 
 OPTIONS: Json = {
     **helm_options.PROGRAM,
     **helm_options.RELEASE,
+    "release_name": {"type": "str", "aliases": ["name"], "requires": ["release_namespace"]},
+    "release_namespace": {"type": "str", "aliases": ["namespace"]},
     "get_all_values": helm_options.switch(),
     "release_state": text_list(default=[]),
 }
@@ -30,11 +32,18 @@ def run(task: Task) -> Outcome:
     states = options["release_state"] or ["deployed", "failed"]
     for state in set(states) - set(_STATES):
         raise Failure(f"release_state has no {state}. {did_you_mean(state, _STATES, 'It takes ' + ', '.join(_STATES))}")
+
+    def is_wanted(status: str) -> bool:
+        return bool({"all", status.partition("-")[0]} & set(states))
+
     with contextlib.ExitStack() as stack:
         helm = functools.cache(lambda: stack.enter_context(helm_options.program(task)))
+        if options["release_name"] is None:
+            rows = releases.listed(task.cluster, options["release_namespace"], helm)
+            return Outcome(values={"releases": [row for row in rows if is_wanted(row["status"])]})
         slot = Slot(task.cluster, options["release_namespace"], options["release_name"], helm)
         release = slot.revision()
-        if not release or not {"all", release.status.partition("-")[0]} & set(states):
+        if not release or not is_wanted(release.status):
             return Outcome()
         values = release.values
         if options["get_all_values"]:

@@ -13,7 +13,10 @@ from .._base.errors import Failure
 from .._helm import sources
 from .._helm.program import Helm
 from .._helm.sources import Login, Source
+from .._helm.transitions import duration, seconds
 from .._helm.values import File, Values
+from .._helm.waiting import Waits
+from .._operations.wait import Patience
 
 
 def switch(default: bool = False, **more: Any) -> Json:
@@ -94,3 +97,10 @@ def chart_path(task: Task, helm: Helm, skip_tls_check: bool) -> str:
     if options["dependency_update"] and os.path.isdir(path):
         return sources.with_dependencies(helm, path, switches, in_place=not task.check_mode)
     return path
+
+
+def waits(task: Task, given_timeout: str | None) -> tuple[str | None, Waits]:
+    """The timeout as helm takes it, and the task's waits."""
+    options, timeout = task.options, duration(given_timeout)
+    patience = Patience(seconds(timeout), log_lines=options["wait_log_lines"])
+    return timeout, Waits(options["wait"] or bool(options.get("atomic")), options["wait_for_jobs"], patience)

@@ -28,6 +28,8 @@ OPTIONS: Json = {
     "output_dir": {"type": "path"},
     "release_name": {"type": "str", "aliases": ["name"]},
     "release_namespace": {"type": "str"},
+    "kube_version": {"type": "str"},
+    "api_versions": text_list(default=[]),
     "show_only": text_list(default=[]),
 }
 
@@ -48,6 +50,8 @@ def run(task: Task) -> Outcome:
             "namespace": options["release_namespace"],
             "no-hooks": options["disable_hook"],
             "include-crds": options["include_crds"],
+            "kube-version": options["kube_version"],
+            "api-versions": ",".join(options["api_versions"] or ()),
             "output-dir": scratch,
         }
         arguments = [*flags(switches), *(f"--show-only={one}" for one in options["show_only"]), *values.arguments(helm)]

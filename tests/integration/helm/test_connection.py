@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.judges.helm import only, write_files
 from tests.support.stand_ins.loopback import LoopbackServer
+from tests.support.stand_ins.proxies import Socks
 
 pytestmark = pytest.mark.once
 
@@ -89,3 +90,9 @@ def test_a_token_over_plain_http_is_refused_because_helm_would_drop_it(release, 
     helm("list", f"--kube-apiserver={proxy.url}", "--kube-token=anything", check=False)
     assert proxy.seen and not any("Authorization" in seen.headers for seen in proxy.seen)
     assert "helm sends no credential over plain HTTP" in release(**proxy.options, fails=True)["msg"]
+
+
+def test_helm_goes_through_a_socks_proxy(user_of, cluster):
+    with Socks(cluster.port) as socks:
+        assert user_of(api_key=cluster.tokens["limited"], proxy=socks.url) == "limited"
+    assert len(socks.asked) > 1

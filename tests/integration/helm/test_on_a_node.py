@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from tests.support.harness import programs
-from tests.support.judges.helm import only, write_files
+from tests.support.judges.helm import write_files
 from tests.support.node.fixtures import cluster, namespace, real_node
 from tests.support.node.kubeadm import BUSYBOX
 
@@ -38,7 +38,7 @@ spec:
     spec:
       restartPolicy: Never
       containers:
-        - {name: migrate, image: IMAGE, command: [sh, -c, "exit {{ .Values.exit }}"]}
+        - {name: migrate, image: IMAGE, command: [sh, -c, "echo no such table; exit {{ .Values.exit }}"]}
 """
 
 
@@ -69,14 +69,14 @@ def test_install_rest_upgrade_roll_back_and_remove(release, cluster, namespace, 
 
 
 def test_a_failed_hook_is_named_and_the_release_is_tried_again(release, namespace):
-    failed = release(values={"exit": 3}, fails=True)
-    assert f"Hook Job {namespace}/migrate" in failed["msg"] and "exited with 3" in failed["msg"]
+    failed = release(values={"exit": 3}, wait_log_lines=5, fails=True)
+    assert failed["msg"].startswith(f"Failed to install the release {namespace}/web: Hook Job {namespace}/migrate")
+    assert "no such table" in failed["msg"] and "exited with 3" in failed["msg"]
     assert failed["changed"] and failed["status"]["status"] == "failed" and "values" not in failed["status"]
     again = release(values={"exit": 3}, disable_hook=True)
     assert again["changed"] and again["status"]["status"] == "deployed"
 
 
-@only("helm-4")
 def test_a_stuck_release_gets_its_way_out(release, module, helm, chart, namespace, tmp_path):
     def pending():
         return module("helm_info", name="web", namespace=namespace, release_state=["pending"]).get("status")
@@ -88,5 +88,14 @@ def test_a_stuck_release_gets_its_way_out(release, module, helm, chart, namespac
     programs.stop(process)
     stuck = release(fails=True)
     assert "is pending-upgrade at revision 2" in stuck["msg"] and not stuck["changed"]
-    helm(*stuck["msg"].split("`")[1].split()[1:])
+    place = {"name": "web", "namespace": namespace}
+    assert "helm_rollback and recover=true" in module("helm_rollback", **place, fails=True)["msg"]
+    assert module("helm_rollback", **place, recover=True, wait=True)["status"]["status"] == "deployed"
     assert not release()["changed"]
+
+
+def test_a_wait_ends_at_what_cannot_heal(release):
+    release(disable_hook=True)
+    failed = release(values={"image": "Not An Image"}, disable_hook=True, atomic=True, timeout="100s", fails=True)
+    assert "will not be ready" in failed["msg"] and "InvalidImageName" in failed["msg"].splitlines()[0]
+    assert "context canceled" in failed["msg"] and failed["status"]["status"] == "deployed"

@@ -10,7 +10,7 @@ import pytest
 from tests.support.harness.examples import adapted, documented, examples
 from tests.support.harness.playbook import BIN, MODULE, task
 from tests.support.harness.programs import BUILD
-from tests.support.judges.helm import HOOK, SECRET, only, write_chart, write_files
+from tests.support.judges.helm import HOOK, SECRET, WORKLOAD, only, write_chart, write_files
 from tests.support.stand_ins.chart_servers import PASSWORD, USER, ChartRepository, Registry
 
 PLUGIN = {"plugin.yaml": "name: hello\nversion: 1.0.0\ndescription: Says hello\ncommand: echo hi\n"}
@@ -44,7 +44,7 @@ def test_the_examples_run(play_helm, helm, chart, namespace, tmp_path):
             '"oci://registry.example.com/charts/shop"': f'"oci://{registry.host}/charts/shop", "plain_http": true',
             'namespace": "shop"': f'namespace": "{namespace}"',
         }
-        tasks = adapted([*examples(*MODULES), *documented("docs/helm.md")], ours)
+        tasks = adapted([*examples(*MODULES, "helm_rollback"), *documented("docs/helm.md")], ours)
         secrets = {"registry_password": PASSWORD, "deployer_token": "a-token"}
         done = play_helm(tasks, play={"vars": secrets})
     assert (done.returncode, len(done.records)) == (0, len(tasks)), done.output
@@ -149,3 +149,22 @@ def test_the_redirect_routes_every_name(play, helm, chart, namespace, tmp_path):
     assert [name for name in MODULES if done[name]["failed"]] == ["helm_pull"], done.output
     assert "Add the repository with helm_repository" in done.error("helm_pull")
     assert done.changed == ["helm", "kubeconfig"] and done["helm_info"]["status"]["status"] == "deployed"
+
+
+@pytest.mark.once
+def test_group_defaults_reach_all_and_a_timeout_leaves_no_release_pending(play, helm, chart, namespace, tmp_path):
+    write_files(chart, {"templates/web.yaml": WORKLOAD})
+    place = {"name": "web", "namespace": namespace}
+    stuck = {**place, "chart_ref": chart, "values": {"image": "never-ready"}, "wait": True}
+    tasks = [
+        task("template", "helm_template", {"chart_ref": chart}),
+        task("logout", "helm_registry_auth", {"host": "127.0.0.1:1", "state": "absent"}),
+        task("install", "helm", {**place, "chart_ref": chart}),
+        task("cut", "helm", stuck, timeout=5),
+        task("info", "helm_info", {**place, "release_state": ["all"]}),
+        task("back", "helm_rollback", place),
+    ]
+    defaults = {"group/kindred.cluster.helm": {"binary_path": helm.path, "context": "test"}}
+    done = play(tasks, env=helm.variables, play={"module_defaults": defaults})
+    assert done["cut"]["failed"] and done.ok("info")["status"]["status"] == "failed"
+    assert "hello" in done.ok("template")["stdout"] and not done.ok("logout")["changed"] and done.ok("back")["changed"]

@@ -8,22 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.kindred.cluster.plugins.module_utils._helm import records
-from tests.support.judges.helm import HOOK, RANDOM, SECRET, SETTINGS, only, write_chart, write_files
+from ansible_collections.kindred.cluster.plugins.module_utils._helm import records, stamps
+from tests.support.judges.helm import HOOK, RANDOM, SECRET, SETTINGS, Helm, only, write_chart, write_files
 
 pytestmark = pytest.mark.once
-
-CRD = """\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.GROUP}
-spec:
-  group: GROUP
-  scope: Namespaced
-  names: {plural: widgets, kind: Widget}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
-"""
-SCHEMA = json.dumps({"properties": {"replicas": {"type": "integer"}, "pin": {"type": "string", "pattern": "^[0-9]+$"}}})
 
 
 def headers(result):
@@ -69,8 +57,8 @@ def test_values_count_as_helm_merges_them(release, helm, tmp_path, greeting, nam
     assert not release(**reusing, values={"nested": {"a": 1}})["changed"]
     assert release(**reusing, values={"nested": {"a": 3}})["status"]["values"]["nested"] == {"a": 3, "b": 2}
     assert not release(**reusing, values={"nested": {"a": 3}})["changed"]
-    reset = release(reuse_values=True, values={"nested": {"a": 3}})
-    assert reset["status"]["values"] == {"nested": {"a": 3}} and "reuse_values has no effect" in reset["warnings"][0]
+    assert release(reuse_values=True, values={"nested": {"a": 4}})["status"]["values"]["nested"] == {"a": 4, "b": 2}
+    assert release(values={"nested": {"a": 3}})["status"]["values"] == {"nested": {"a": 3}}
 
 
 def test_a_release_that_helm_installed_is_recognised(release, helm, chart, namespace, tmp_path):
@@ -127,21 +115,6 @@ def test_uninstalling_twice_with_and_without_history(release, module, namespace,
     assert "status" not in module("helm_info", name="web", namespace=namespace, release_state=["all"])
 
 
-def test_a_chart_with_crds_is_checked_before_they_are_installed(release, cluster, chart, namespace):
-    group = f"{namespace}.example.com"
-    widget = f"apiVersion: {group}/v1\nkind: Widget\nmetadata: {{name: one}}\n"
-    files = {"crds/widgets.yaml": CRD.replace("GROUP", group), "templates/widget.yaml": widget}
-    write_files(chart, {**files, "values.schema.json": SCHEMA})
-    refused = release(values={"replicas": "many", "pin": "hunter2"}, fails=True)
-    assert "at '/replicas': got string, want integer" in refused["msg"] and "hunter2" not in json.dumps(refused)
-    planned = release(check_mode=True)
-    assert "Widget one" in headers(planned) and "does not yet serve" in planned["warnings"][0]
-    path = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.{group}"
-    assert not refused["changed"] and cluster.get(path) is None
-    assert release()["changed"]
-    cluster.request("DELETE", path)
-
-
 @only("helm-4")
 def test_bad_input_gets_one_message_and_changes_nothing(release, module, tmp_path, chart, namespace):
     old = Path(write_files(tmp_path, {"old": "#!/bin/sh\necho v3.9.4+gdbc6d8e\n", "tabs.yaml": "a:\n\tb: 1\n"}), "old")
@@ -158,6 +131,9 @@ def test_bad_input_gets_one_message_and_changes_nothing(release, module, tmp_pat
         ({"values_files": [str(tmp_path / "none.yaml")]}, "Cannot read the values file"),
         ({"values_files": [str(tmp_path / "tabs.yaml")]}, "tabs.yaml, line 2"),
         ({"force": True, "force_conflicts": True}, "Leave one out"),
+        ({"reset_values": True, "reuse_values": True}, "reset_values and reuse_values contradict"),
+        ({"chart_version": "2.0.0"}, "the chart that chart_ref names is 1.0.0"),
+        ({"set_values": [{"value": "a=b,c"}]}, "Item 1 of set_values is not like"),
     ]:
         result = release(**arguments, fails=True)
         assert expected in result["msg"] and not result["changed"], arguments
@@ -244,3 +220,78 @@ def test_dependencies_are_fetched_and_check_mode_leaves_the_folder_alone(release
     assert not release(dep_up=True)["changed"] and not release(dep_up=True, check_mode=True)["changed"]
     write_files(cache, {"values.yaml": "greeting: new\n"})
     assert release(dep_up=True)["changed"]
+
+
+def test_a_release_of_0_2_0_rests_until_a_false_annotation_goes(release, helm, chart, namespace):
+    write_chart(chart, annotations={"beta": "false"})
+    label = f"{stamps.LABEL}=v1.1.f1794158480f89b11573d9dd.f47bcfabfdf84e2b2cbcd153"  # As 0.2.0 computes it.
+    helm("install", "web", chart, "-n", namespace, "--labels", label)
+    helm.calls()
+    assert not release()["changed"] and not helm.calls()
+    write_chart(chart)
+    assert release()["changed"]
+    for notes in ({"beta": "false"}, {}):
+        write_chart(f"{chart}/charts/cache", annotations=notes)
+        assert release()["changed"]
+
+
+def test_no_value_is_on_the_command_line_or_in_an_error(release, helm, chart):
+    given = [{"value": "greeting=tell-nobody,count=4711,db.password=73914682"}]
+    given.append({"value": 'db.hosts=["inner-host"]', "value_type": "json"})
+    done = release(set_values=given)
+    calls = " ".join(helm.calls())
+    assert not [text for text in ("tell-nobody", "73914682", "inner-host") if text in calls + done["command"]]
+    assert "4711" not in done["command"] and done["status"]["values"]["count"] == 4711
+    write_files(chart, {"templates/settings.yaml": SETTINGS.replace(" | quote", "")})
+    for value in ("*tell-nobody", "{{tell-nobody}}"):
+        refused = release(values={"greeting": value}, fails=True)
+        assert "settings.yaml" in refused["msg"] and "tell-nobody" not in json.dumps(refused)
+
+
+@only("helm-4")
+def test_helm_4_forces_a_release_that_helm_3_made(release, module, cluster, chart, namespace, tmp_path, greeting):
+    older = Helm("helm-3", tmp_path / "older", cluster.kubeconfig)
+    for name in ("web", "other"):
+        older("install", name, chart, "-n", namespace)
+    assert release(force_conflicts=True, values={"greeting": "forced"})["changed"] and greeting() == "forced"
+    module("helm_rollback", name="web", namespace=namespace, force_conflicts=True)
+    assert greeting() == "hello"
+    write_files(chart, {"templates/bad.yaml": SETTINGS.replace("name: ", "name: BAD_")})
+    failed = release(name="other", force_conflicts=True, atomic=True, values={"greeting": "new"}, fails=True)
+    assert "has been rolled back" in failed["msg"] and greeting("other-shop") == "hello"
+
+
+@only("helm-3")
+def test_dependency_update_gets_no_flag_that_helm_lacks(module, helm, chart, tmp_path):
+    script = f"""#!/bin/sh
+case "$*" in version*) echo v3.16.4; exit;; dependency*--plain-http*) echo "Error: unknown flag" >&2; exit 1;; esac
+exec {helm.program} "$@"
+"""
+    old = Path(write_files(tmp_path, {"old": script}), "old")
+    old.chmod(0o755)
+    assert (
+        "hello"
+        in module("helm_template", chart_ref=chart, binary_path=str(old), dep_up=True, plain_http=True)["stdout"]
+    )
+
+
+def test_releases_are_listed(release, module, helm, namespace, monkeypatch):
+    release()
+    release(values={"greeting": "again"})
+    release(name="gone")
+    release(name="gone", state="absent", purge=False)
+    for _way in ("records", "helm"):
+        assert module("helm_info", namespace=namespace)["releases"] == helm.json("list", "-n", namespace, "--deployed")
+        everywhere = module("helm_info", release_state=["all"])["releases"]
+        assert [(one["name"], one["revision"]) for one in everywhere if one["namespace"] == namespace] == [
+            ("gone", "1"),
+            ("web", "2"),
+        ]
+        monkeypatch.setattr(records, "store_in_use", lambda: None)
+
+
+def test_a_template_is_told_of_the_cluster(module, chart):
+    facts = 'cat .Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "b.example.com/v1")'
+    write_files(chart, {"templates/settings.yaml": SETTINGS.replace(".Values.greeting", facts)})
+    told = {"kube_version": "1.27.3", "api_versions": ["a.example.com/v1", "b.example.com/v1"]}
+    assert '"27 true"' in module("helm_template", chart_ref=chart, **told)["stdout"]

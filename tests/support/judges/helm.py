@@ -48,6 +48,25 @@ metadata:
 data:
   greeting: {{ .Values.greeting | quote }}
 """
+WORKLOAD = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  annotations:
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      hostNetwork: false
+      tolerations: []
+      containers:
+        - name: web
+          image: {{ .Values.image | default "web" }}
+          resources: {requests: {cpu: 0.5, memory: 1024Mi}}
+"""
 
 
 def only(version):

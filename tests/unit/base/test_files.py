@@ -49,3 +49,12 @@ def test_text_in_any_unicode_encoding(encoding):
 def test_a_comment_in_json_is_named(text, line):
     with pytest.raises(Failure, match=f"line {line}: .*Remove the // comment"):
         documents.parse(text, "file")
+
+
+def test_a_program_that_is_cut_short_gets_time_to_end(tmp_path):
+    script = f"trap 'sleep 0.2; touch {tmp_path}/ended; exit' TERM; while :; do sleep 0.05; done"
+    with pytest.raises(programs.TookTooLong):
+        programs.run(["sh", "-c", script], 0.5)
+    assert (tmp_path / "ended").exists()
+    with pytest.raises(programs.TookTooLong):
+        programs.run(["sh", "-c", "trap '' TERM; while :; do sleep 0.05; done"], 0.2, grace=0.2)

@@ -26,7 +26,7 @@ def test_a_stored_label_of_format_1_still_matches_its_chart_and_values(tmp_path)
     values = Values([File("any", "a: 1\n")], {"b": 2}, [("raw", "c=3")])
     label = "v1.4.479f9820a7997d6c3383d5b2.233f62f4a36a123164d5c260"
     release = records.Release({"version": 4}, {"kindred.cluster/digest": label})
-    assert stamps.of(release) == Wanted(charts.read(write_files(tmp_path, files)), values).stamp
+    assert stamps.of(release) == Wanted(charts.read(write_files(tmp_path, files)), values).stamp(1)
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_a_stored_label_of_format_1_still_matches_its_chart_and_values(tmp_path)
         ("v1.3.aa.bb", "Upgrade complete", False),
         ("v1.2.aa.bb", "Rollback to 2", True),
         ("v1.1.aa.bb", "Rollback to 2", False),
-        ("v2.4.aa.bb", "Upgrade complete", False),
+        ("v3.4.aa.bb", "Upgrade complete", False),
     ],
 )
 def test_a_label_counts_only_for_the_revision_that_it_was_made_for(label, description, counts):
     release = records.Release({"version": 4, "info": {"description": description}}, {stamps.LABEL: label})
-    assert stamps.of(release) == (stamps.Stamp("aa", "bb") if counts else None)
+    assert stamps.of(release) == (stamps.Stamp("aa", "bb", 1) if counts else None)
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"{}", gzip.compress(json.dumps({"info": {}}).encode(), mtime=0)[:14]])

@@ -12,7 +12,9 @@ from tests.support.harness.surface import surface
 pytestmark = pytest.mark.once
 
 # Changed on purpose, with the upgrade step in the changelog.
-WITHDRAWN = re.compile(r"modules (k8s|openshift)\w* option wait: default false")
+WITHDRAWN = re.compile(
+    r"modules helm option reset_values: default true|modules (k8s|openshift)\w* option wait: default false"
+)
 
 
 @pytest.mark.parametrize("release", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.stem)
