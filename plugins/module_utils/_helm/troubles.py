@@ -43,7 +43,7 @@ class Onlooker:
         self._may_end = may_end
         self._end_helm: Callable[[], None] | None = None
         self._has_ended_helm = False
-        self._lookout = Lookout(slot.cluster)
+        self._lookout = Lookout(slot.cluster, waits.patience.timeout)
         self._has_met_a_dead_end = False
         self._started = time.monotonic()
         self._hooks: dict[str, str] = {}

@@ -10,8 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.harness import programs
+from tests.support.harness.playbook import task
 from tests.support.judges.helm import only, write_files
 from tests.support.stand_ins.loopback import LoopbackServer
+from tests.support.stand_ins.operator_proxy import OperatorProxy
 from tests.support.stand_ins.proxies import Socks
 
 pytestmark = pytest.mark.once
@@ -92,7 +95,33 @@ def test_a_token_over_plain_http_is_refused_because_helm_would_drop_it(release, 
     assert "helm sends no credential over plain HTTP" in release(**proxy.options, fails=True)["msg"]
 
 
-def test_helm_goes_through_a_socks_proxy(user_of, cluster):
+def test_helm_goes_through_a_socks_proxy(play, helm, cluster, chart, namespace, greeting):
+    has_pysocks = {"ansible_python_interpreter": programs.installed(programs.BUILD / "platform/bin/python")}
     with Socks(cluster.port) as socks:
-        assert user_of(api_key=cluster.tokens["limited"], proxy=socks.url) == "limited"
-    assert len(socks.asked) > 1
+        arguments = {"name": "web", "namespace": namespace, "chart_ref": chart, "binary_path": helm.path}
+        done = play([task("install", "helm", {**arguments, "proxy": socks.url}, vars=has_pysocks)], env=helm.variables)
+    assert done.ok("install")["changed"] and greeting() == "hello" and len(socks.asked) > 1
+
+
+def test_a_release_behind_an_operators_proxy_has_no_owner(release, module, cluster, namespace, tmp_path):
+    maps = f"/api/v1/namespaces/{namespace}/configmaps"
+    with OperatorProxy(cluster, cluster.request("POST", maps, {"metadata": {"name": "owner"}})) as proxy:
+        through = {"kubeconfig": str(proxy.write_kubeconfig(tmp_path / "kubeconfig"))}
+        assert [release(**through)["changed"] for _time in range(2)] == [True, False]
+        cluster.request("DELETE", f"{maps}/web-shop")
+        assert [release(**through)["changed"] for _time in range(2)] == [True, False]
+        assert "ownerReferences" not in cluster.get(f"{maps}/web-shop")["metadata"]
+        assert release(**through, values={"greeting": "next"})["status"]["revision"] == "2"
+        assert len(module("helm_info", namespace=namespace, **through)["releases"]) == 1
+        assert release(**through, state="absent")["changed"] and not cluster.get(f"{maps}/web-shop")
+
+
+def test_a_release_through_kubectl_proxy(release, cluster, tmp_path, greeting):
+    kubectl, log = programs.program("clients", "kubectl"), tmp_path / "proxy.log"
+    process = programs.start([kubectl, "proxy", "--port=0", f"--kubeconfig={cluster.kubeconfig}"], log)
+    try:
+        programs.eventually(lambda: "serve on" in log.read_text(), "kubectl proxy")
+        host = f"http://{log.read_text().split()[-1]}"
+        assert [release(host=host)["changed"] for _time in range(2)] == [True, False] and greeting() == "hello"
+    finally:
+        programs.stop(process)
