@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import json
 import os
 import urllib.parse
 
-from .._base.data import Json
+from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._client.client import Client
+from .._client.errors import ApiError
+from .._client.settings import Connection
 from .program import Helm
 
 # Each would override the kubeconfig.
@@ -19,6 +22,7 @@ _OVERRIDES = (
 )
 _IMPERSONATION = ("as", "as-uid", "as-groups", "as-user-extra")
 _NAME = "task"
+_WHO_AM_I = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 
 
 def variables(helm: Helm, client: Client) -> dict[str, str]:
@@ -32,12 +36,31 @@ def variables(helm: Helm, client: Client) -> dict[str, str]:
         "clusters": [{"name": _NAME, "cluster": cluster}],
         "users": [{"name": _NAME, "user": _user(client)}],
     }
+    if client.credential.authorization and not client.server.startswith("https"):
+        config["users"] = [{"name": _NAME, "user": _impersonation(client)}]
+        # An operator's proxy has one user for all. Its login only names an owner, which it cannot add to helm's writes.
+        if not client.is_behind_an_operator:
+            _require_the_same_user(client, Client(Connection(kubeconfig=config), lambda _text: None, helm.redactor))
     path = helm.file(json.dumps(config, ensure_ascii=False).encode(), "(kubeconfig)")
     settings = {**dict.fromkeys(_OVERRIDES, ""), "KUBECONFIG": path}
     if "proxy-url" not in cluster:  # A credential plugin may still need the environment's proxy.
         exempt = os.environ.get("NO_PROXY") or os.environ.get("no_proxy")
         settings["NO_PROXY"] = ",".join(filter(None, [exempt, urllib.parse.urlsplit(client.server).hostname]))
     return settings
+
+
+def _require_the_same_user(client: Client, bare: Client) -> None:
+    """A proxy such as kubectl's logs in for whoever brings no credential."""
+    review = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+    with contextlib.closing(bare), contextlib.suppress(ApiError):
+        replies = [one.request("POST", _WHO_AM_I, review, query={"dryRun": "All"}).body for one in (client, bare)]
+        ours, helms = (dig(reply, "status", "userInfo", "username") for reply in replies)
+        if ours and ours == helms:
+            return
+    raise Failure(
+        f"helm sends no credential over plain HTTP, so it would reach {client.server} as another user than this "
+        "task does. Use an https address, or a user without credentials."
+    )
 
 
 def _cluster(client: Client) -> Json:
@@ -67,14 +90,13 @@ def _proxy_url(client: Client) -> str | None:
     return address.replace("://", f"://{urllib.parse.quote(login, safe=':')}@") if login else address
 
 
+def _impersonation(client: Client) -> Json:
+    return {key: value for key, value in client.context.user.fields.items() if key in _IMPERSONATION and value}
+
+
 def _user(client: Client) -> Json:
     user, credential = client.context.user, client.credential
-    if credential.authorization and not client.server.startswith("https"):
-        raise Failure(
-            f"helm sends no credential over plain HTTP, so it would reach {client.server} as another user than this "
-            "task does. Use an https address, or a user without credentials."
-        )
-    fields = {key: user.fields[key] for key in _IMPERSONATION if user.fields.get(key)}
+    fields = _impersonation(client)
     # helm gets the source of a short-lived credential, so that it can renew it during a long wait.
     others = ("token", "tokenFile", "username", "auth-provider")
     if user.fields.get("exec") and not any(map(user.fields.get, others)) and not user.pem("client-certificate"):

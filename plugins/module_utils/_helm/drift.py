@@ -33,7 +33,7 @@ from .records import Release
 from .releases import Slot
 
 # Under helm's own name, so that its next upgrade meets no conflict and can remove what was written here.
-HELM = Owner("helm", force=True, inherits=lambda _live: Inheritance([], {}))
+HELM = Owner("helm", force=True, inherits=lambda _live: Inheritance([], {}), serves_an_operator=False)
 _NAME, _NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 
 

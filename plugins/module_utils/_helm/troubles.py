@@ -120,7 +120,7 @@ class Onlooker:
                     goal.verdict, goal.seconds = goal.test(live), int(time.monotonic() - self._started)
                     # By the new spec, which helm may not have written yet: it could be the cure.
                     coming = {**live, "spec": {**(live.get("spec") or {}), **(body.get("spec") or {})}}
-                    if not (is_to_go or goal.reached) and (dead_end := self._lookout.dead_end(coming)):
+                    if not (is_to_go or goal.reached) and (dead_end := self._lookout.dead_end(target, coming)):
                         goal.verdict, self._has_met_a_dead_end = dead_end, True
                     return goal
             return None

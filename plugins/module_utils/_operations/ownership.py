@@ -87,6 +87,8 @@ class Owner:
     left_alone: Sequence[Path] = ()
     # Unknown fields are refused.
     is_strict: bool = False
+    # Behind an operator's proxy, what it creates belongs to the operator's custom resource.
+    serves_an_operator: bool = True
 
     def to_send(self, body: Json, live: Json | None) -> Json:
         """stringData goes as data: the server would note the former as ours and store the latter, so no key could go."""

@@ -99,7 +99,7 @@ def try_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -
 
 
 def _dry_run(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
-    if live is None and _must_post(cluster, target):
+    if live is None and _must_post(cluster, target, owner):
         return _post(cluster, target, owner, dry_run=True)
     if not (live and needs_takeover(target, live, owner)):
         return _send(cluster, target, live, owner, dry_run=True)
@@ -122,7 +122,7 @@ def as_if_taken_over(cluster: Cluster, target: Target, live: Json, owner: Owner)
 def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
     steps: list[Change] = []
     try:
-        if live is None and _must_post(cluster, target):
+        if live is None and _must_post(cluster, target, owner):
             steps.append(_post(cluster, target, owner, dry_run=False))
             live = steps[-1].after
         if live and needs_takeover(target, live, owner):
@@ -136,9 +136,9 @@ def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner)
     return last if last.action is Action.CREATED else replace(first, after=last.after)
 
 
-def _must_post(cluster: Cluster, target: Target) -> bool:
+def _must_post(cluster: Cluster, target: Target, owner: Owner) -> bool:
     """An operator's proxy gives an owner only to what is POSTed."""
-    return target.traits.created_by_post or cluster.client.is_behind_an_operator
+    return target.traits.created_by_post or (cluster.client.is_behind_an_operator and owner.serves_an_operator)
 
 
 def _post(cluster: Cluster, target: Target, owner: Owner, dry_run: bool) -> Change:

@@ -29,7 +29,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response_only(status)
         for name, value in {
-            "Content-Type": "application/json",
+            # After a 304, a client would take it for the type of what it has cached.
+            **({} if status == 304 else {"Content-Type": "application/json"}),
             "Content-Length": len(content),
             **(headers or {}),
         }.items():
