@@ -91,6 +91,8 @@ class Deployment:
         return self._predict() if slot.cluster.check_mode else self._deploy()
 
     def _write_crds(self, planned: Sequence[Change]) -> None:
+        if planned:
+            self._slot.helm.check_version(self._arguments)
         done = drift.carry_out(self._slot.cluster, [(one, drift.HELM) for one in planned], self._wanted.waits.patience)
         self._crds += done
         if done.failure:

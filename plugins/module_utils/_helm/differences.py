@@ -29,9 +29,8 @@ def has_chart(release: Release) -> bool:
 
 def in_annotations(deployed: Release, metadata: Json) -> bool:
     """In the names of the annotations in Chart.yaml."""
-    return has_chart(deployed) and set(deployed.chart.get("annotations") or ()) != set(
-        metadata.get("annotations") or ()
-    )
+    old, new = (one.get("annotations") for one in (deployed.chart, metadata))
+    return has_chart(deployed) and set(old or ()) != set(new if isinstance(new, dict) else ())
 
 
 def in_recorded_chart(deployed: Release, planned: Release) -> bool:

@@ -72,6 +72,8 @@ def carry_out(
     slot: Slot, arguments: Sequence[str], onlooker: Onlooker, latest: Release | None, verb: str
 ) -> Transition:
     """Run helm. A failure comes back in the change, with what helm was stuck on and whether it left a trace."""
+    if onlooker.waits.is_on and slot.cluster.client.is_behind_an_operator and slot.helm.is_4:
+        arguments = [*arguments, "--wait=legacy"]  # Its own way lists by pages, and that proxy's have no end.
     try:
         with onlooker.watching():
             ran = slot.run(arguments, onlooker.on_start)

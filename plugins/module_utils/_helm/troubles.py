@@ -38,7 +38,7 @@ class Onlooker:
     ) -> None:
         self._slot = slot
         self._revision = revision
-        self._waits = waits
+        self.waits = waits
         self._removing = removing
         self._may_end = may_end
         self._end_helm: Callable[[], None] | None = None
@@ -97,7 +97,7 @@ class Onlooker:
             bodies = [body for hook in unfinished for body in objects.parse(hook["manifest"], release)]
             # A hook's own policy may have deleted it since the last look.
             hooks = (self._reasons(bodies, "Hook ") or self._hooks) if bodies else {}
-            stuck = self._reasons(objects.installed(release)) if self._waits.is_on and not bodies else {}
+            stuck = self._reasons(objects.installed(release)) if self.waits.is_on and not bodies else {}
             if not while_running:
                 self._hooks, self._objects = hooks, stuck or self._objects
             elif self._is_under_way(self._slot.revision(self._revision)):  # Else this saw a part of the rollback.
@@ -128,11 +128,11 @@ class Onlooker:
         worth_it = [
             body
             for body in bodies
-            if body.get("kind") and (not objects.is_kept(body) if is_to_go else bool(hook) or self._waits.cover(body))
+            if body.get("kind") and (not objects.is_kept(body) if is_to_go else bool(hook) or self.waits.cover(body))
         ]
         missed = [goal for goal in cluster.each(goal_of, worth_it) if goal and not goal.reached]
         missed.sort(key=lambda goal: goal.verdict.state is not State.FAILED)
-        log_lines = self._waits.patience.log_lines
+        log_lines = self.waits.patience.log_lines
         return {
             goal.target.label: hook + wait.why_missed(cluster, goal, number < _MOST_EXPLAINED, log_lines)
             for number, goal in enumerate(missed)

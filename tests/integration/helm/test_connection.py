@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.harness import programs
 from tests.support.harness.playbook import task
-from tests.support.judges.helm import only, write_files
+from tests.support.judges.helm import WORKLOAD, only, write_files
 from tests.support.stand_ins.loopback import LoopbackServer
 from tests.support.stand_ins.operator_proxy import OperatorProxy
 from tests.support.stand_ins.proxies import Socks
@@ -103,15 +103,16 @@ def test_helm_goes_through_a_socks_proxy(play, helm, cluster, chart, namespace, 
     assert done.ok("install")["changed"] and greeting() == "hello" and len(socks.asked) > 1
 
 
-def test_a_release_behind_an_operators_proxy_has_no_owner(release, module, cluster, namespace, tmp_path):
+def test_a_release_behind_an_operators_proxy_has_no_owner(release, module, cluster, chart, namespace, tmp_path):
     maps = f"/api/v1/namespaces/{namespace}/configmaps"
+    write_files(chart, {"templates/web.yaml": WORKLOAD})
     with OperatorProxy(cluster, cluster.request("POST", maps, {"metadata": {"name": "owner"}})) as proxy:
         through = {"kubeconfig": str(proxy.write_kubeconfig(tmp_path / "kubeconfig"))}
         assert [release(**through)["changed"] for _time in range(2)] == [True, False]
         cluster.request("DELETE", f"{maps}/web-shop")
         assert [release(**through)["changed"] for _time in range(2)] == [True, False]
         assert "ownerReferences" not in cluster.get(f"{maps}/web-shop")["metadata"]
-        assert release(**through, values={"greeting": "next"})["status"]["revision"] == "2"
+        assert release(**through, values={"image": "next"}, wait=True, timeout="30s")["status"]["revision"] == "2"
         assert len(module("helm_info", namespace=namespace, **through)["releases"]) == 1
         assert release(**through, state="absent")["changed"] and not cluster.get(f"{maps}/web-shop")
 

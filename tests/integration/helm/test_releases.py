@@ -228,8 +228,8 @@ def test_a_release_of_0_2_0_rests_until_a_false_annotation_goes(release, helm, c
     helm("install", "web", chart, "-n", namespace, "--labels", label)
     helm.calls()
     assert not release()["changed"] and not helm.calls()
-    write_chart(chart)
-    assert release()["changed"]
+    write_chart(chart, annotations=None)
+    assert [release()["changed"] for _time in range(2)] == [True, False]
     for notes in ({"beta": "false"}, {}):
         write_chart(f"{chart}/charts/cache", annotations=notes)
         assert release()["changed"]
