@@ -6,12 +6,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_restart
-short_description: Restart the Pods of a Deployment, DaemonSet or StatefulSet
+short_description: Restart the Pods of a Deployment, DaemonSet, StatefulSet or DeploymentConfig
 version_added: 0.2.0
 description:
   - Starts a rollout that replaces the Pods, as C(kubectl rollout restart) does.
+  - A DeploymentConfig gets a new rollout with the images that it has now, and no annotation.
   - Every run restarts and reports a change, so use it in a handler or with C(when).
-  - A paused Deployment, or a workload with the update strategy C(OnDelete), fails the task, since none of its Pods would be replaced.
+  - A paused workload, or one with the update strategy C(OnDelete) or a partition that holds back every Pod, fails the task,
+    since none of its Pods would be replaced.
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
@@ -21,7 +23,7 @@ extends_documentation_fragment:
   - kindred.cluster.wait_logs
 options:
   kind:
-    description: V(Deployment), V(DaemonSet) or V(StatefulSet), or another name of one of them, such as V(deploy).
+    description: V(Deployment), V(DaemonSet), V(StatefulSet) or V(DeploymentConfig), or another name of one of them, such as V(deploy).
     required: true
   name:
     description: The workload to restart. It must exist. Give this or O(label_selectors).

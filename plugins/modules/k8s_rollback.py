@@ -6,12 +6,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_rollback
-short_description: Roll a Deployment, DaemonSet or StatefulSet back
+short_description: Roll a Deployment, DaemonSet, StatefulSet or DeploymentConfig back
 version_added: 0.1.0
 description:
   - Gives a workload the Pod template of an earlier revision, as C(kubectl rollout undo) does.
   - Without O(to_revision) each run goes back to the revision before the present one, so a second run undoes the first.
-  - A workload that is missing or has no earlier revision is left alone, with a warning. A paused Deployment fails the task.
+  - The task fails if the workload is missing or paused, or has no earlier revision. Among several, one with no earlier revision is left alone.
+  - A DeploymentConfig skips revisions whose rollout failed, and its image triggers become manual, as with C(oc rollback).
 author: kindred.cluster maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - kindred.cluster.cluster
@@ -30,12 +31,12 @@ options:
     description: The namespace. Left out, that of the kubeconfig's context is used.
     type: str
   label_selectors:
-    description: Label selectors that all must match. They are ignored with O(name).
+    description: Label selectors that all must match. They cannot go with O(name).
     type: list
     elements: str
     default: []
   field_selectors:
-    description: Field selectors that all must match. They are ignored with O(name).
+    description: Field selectors that all must match. They cannot go with O(name).
     type: list
     elements: str
     default: []

@@ -24,13 +24,13 @@ options:
     type: int
     required: true
   current_replicas:
-    description: Scale only if this is the number now. If it is not, the task is unchanged and warns.
+    description: Scale only if this is the number now. If it is not, the task fails, unless the number is O(replicas) already.
     type: int
   resource_version:
-    description: Scale only if the object has this resourceVersion. If it has not, the task is unchanged and warns.
+    description: Scale only if the object has this resourceVersion. If it has not, the task fails, unless the number is O(replicas) already.
     type: str
   label_selectors:
-    description: Label selectors that all must match, such as V(app=web). They are ignored for an object that has a name.
+    description: Label selectors that all must match, such as V(app=web). They cannot go with an object that has a name.
     type: list
     elements: str
     default: []
@@ -87,7 +87,7 @@ results:
   elements: dict
 warning:
   description: Which of O(current_replicas) and O(resource_version) does not hold.
-  returned: for one object, when a precondition does not hold
+  returned: for one object, when a precondition does not hold and the number is right already
   type: str
 error:
   description: The failure, with C(msg) and what else a failed task would return.

@@ -46,7 +46,7 @@ options:
     description: The host name to serve. Left out, the cluster makes one up.
     type: str
   path:
-    description: The path under which to serve.
+    description: The path under which to serve. A change to O(termination=passthrough) removes it.
     type: str
   port:
     description: The name of one of the Service's ports, or the number of a port of its Pods. Left out, the Service must exist, and its first TCP port is used.
@@ -62,7 +62,7 @@ options:
     default: insecure
   tls:
     description:
-      - The TLS settings. They are ignored with O(termination=insecure).
+      - The TLS settings. They need a O(termination) other than V(insecure).
       - Each certificate and key is PEM text, or the path of a PEM file on the host that the task runs on.
     type: dict
     suboptions:
@@ -76,7 +76,7 @@ options:
         description: The chain of its authority. Not with O(termination=passthrough).
         type: str
       destination_ca_certificate:
-        description: The authority of the Pods' certificate. Used only with O(termination=reencrypt).
+        description: The authority of the Pods' certificate. It needs O(termination=reencrypt).
         type: str
       insecure_policy:
         description: What to do with plain HTTP. V(allow) cannot go with O(termination=passthrough).

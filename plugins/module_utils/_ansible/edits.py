@@ -29,7 +29,7 @@ def select(task: Task, manifest: Manifest, labels: Sequence[str] = (), fields: S
     target = cluster.target(manifest, PATCH)
     if target.name:
         if labels or fields:
-            task.warn("Selectors are ignored when an object is given by its name.")
+            raise Failure(f"{target.label} is chosen by both a name and selectors. Give only one of the two.")
         return [Item(manifest, target)]
     selectors.parse(labels)  # A blank selector selects all, and is more likely an empty variable than a wish.
     try:

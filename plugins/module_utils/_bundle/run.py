@@ -52,7 +52,7 @@ class _Run:
 
     def go(self, problems: Sequence[str]) -> None:
         cluster, settings, record = self._cluster, self._settings, self.record
-        if not cluster.has_dry_run:
+        if not cluster.has_dry_run():
             raise Failure("This cluster is too old for a bundle, which needs server-side apply. Use the k8s module.")
         snapshot = self._take_turn(problems)
         if settings.check_mode:

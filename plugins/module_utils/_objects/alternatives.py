@@ -34,8 +34,20 @@ class OnlyIf:
         return [] if dig(wanted, *self.switch.split(".")) in (None, *self.values) else list(self.fields)
 
 
+@dataclass(frozen=True)
+class Overrides:
+    """The server fills in `fields` from `source`, and in an update prefers them to it."""
+
+    fields: tuple[str, ...]
+    source: str
+
+    def excluded(self, live: Json, wanted: Json) -> list[str]:
+        speaks_by_fields = self.source not in wanted and any(key in wanted for key in self.fields)
+        return [self.source] if speaks_by_fields else list(self.fields)
+
+
 # The name of a mapping, or of the list that it is an item of -> the rules inside it.
-Alternatives = dict[str, tuple[Union[OneOf, OnlyIf], ...]]
+Alternatives = dict[str, tuple[Union[OneOf, OnlyIf, Overrides], ...]]
 
 _HANDLERS = ("livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop")
 OF_WORKLOADS: Alternatives = {
@@ -52,6 +64,18 @@ OF_WEBHOOKS: Alternatives = {
     "conversion": (OnlyIf(("webhook",), "strategy", ("Webhook",)),),
     "paramRef": (OneOf(("name", "selector")),),
 }
+OF_BUILDS: Alternatives = {
+    "source": (OneOf(("git", "binary")),),
+    "strategy": (OneOf(("dockerStrategy", "sourceStrategy", "customStrategy", "jenkinsPipelineStrategy")),),
+}
+OF_ROUTES: Alternatives = {
+    "spec": (OnlyIf(("path",), "tls.termination", ("edge", "reencrypt")),),
+    "tls": (
+        OnlyIf(("certificate", "key", "caCertificate", "externalCertificate"), "termination", ("edge", "reencrypt")),
+        OnlyIf(("destinationCACertificate",), "termination", ("reencrypt",)),
+    ),
+}
+OF_BINDINGS: Alternatives = {"": (Overrides(("userNames", "groupNames"), "subjects"),)}
 
 
 def displaced(rules: Alternatives, lists: Lists, live: Any, wanted: Any, field: str = "") -> Json:

@@ -48,7 +48,20 @@ _VALUES: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(["maxSurge", "maxUnavailable"], ("25%",)),
     **dict.fromkeys(["whenDeleted", "whenScaled"], ("Retain",)),
 }
-_ASSIGNED = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "nodePort", "serviceAccount")
+_OF_OPENSHIFT: dict[str, tuple[Any, ...]] = {
+    "activeDeadlineSeconds": (21600,),
+    "apiGroups": ([""],),
+    "importMode": ("Legacy",),
+    "runPolicy": ("Serial",),
+    "timeoutSeconds": (600,),
+    "type": ("Rolling", "Source"),
+    "weight": (100,),
+    "wildcardPolicy": ("None",),
+    **dict.fromkeys(["intervalSeconds", "updatePeriodSeconds"], (1,)),
+    **dict.fromkeys(["failedBuildsHistoryLimit", "successfulBuildsHistoryLimit"], (5,)),
+    **dict.fromkeys(["local", "test"], (False,)),
+}
+_ASSIGNED = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "nodePort", "serviceAccount", "generation")
 # The server stores none of these when they are false or 0.
 _OMITTED_AT_ZERO = (
     "readOnly",
@@ -80,7 +93,7 @@ def as_built_in(live: Any, predicted: Any, field: str = "") -> Any:
     stored = {
         key: as_built_in(live.get(key), value, key)
         for key, value in predicted.items()
-        if key in live or not _is_omitted(key, value)
+        if key in live or not (_is_omitted(key, value) or (field == "template" and key in ("apiVersion", "kind")))
     }
     return {**{key: value for key, value in live.items() if _is_default(key, value, field)}, **stored}
 
@@ -101,7 +114,8 @@ def _is_default(key: str, value: Any, parent: str = "") -> bool:
         # An empty selector means "all", and only a webhook gets one unasked.
         is_plain = key not in _FREE_FORM and (parent == "webhooks" or not key.endswith(("Selector", "emptyDir")))
         return is_plain and all(_is_default(*pair) for pair in value.items())
-    return key in _ASSIGNED or any(same(value, one) for one in _VALUES.get(key, ()))
+    defaults = (None, *_VALUES.get(key, ()), *_OF_OPENSHIFT.get(key, ()))
+    return key in _ASSIGNED or any(same(value, one) for one in defaults)
 
 
 def by_schema(value: Any, schema: Json | None) -> Any:

@@ -11,6 +11,7 @@ from .._base.data import Json, dig
 from . import kinds
 
 _ANNOTATION = "image.openshift.io/triggers"
+_CONTROLLER = "openshift-controller-manager"
 _FIELD_PATH = re.compile(r"""((?:\w+\.)+(?:containers|initContainers))\[\?\(@\.name==["']([^"']+)["']\)\]\.image""")
 _CONTAINER_LISTS = [("spec", "template", "spec", field) for field in ("containers", "initContainers")]
 # The path of a list of containers, and the name of one of them.
@@ -29,11 +30,21 @@ def keep_filled_in(update: Json, wanted: Json, live: Json) -> Json:
             if container.get("name") == name and images and str(images[0] or "").strip():
                 container["image"] = images[0]
     namespace = dig(live, "metadata", "namespace")
-    last_images = {_identity(one, namespace): one.get("lastTriggeredImage") for one in _image_changes(live)}
+    stored = {_identity(one, namespace): one for one in _image_changes(live)}
     for trigger in _image_changes(update):
-        if last_image := last_images.get(_identity(trigger, namespace)):
-            trigger["lastTriggeredImage"] = last_image
+        known = stored.get(_identity(trigger, namespace), {})
+        if known.get("lastTriggeredImage") and isinstance(trigger.get("from"), dict):
+            # The list is owned whole, so to share it with the controller it must be spelt as it is stored.
+            trigger |= {"lastTriggeredImage": known["lastTriggeredImage"], "from": {**known["from"], **trigger["from"]}}
+            if trigger.get("automatic") is False:
+                del trigger["automatic"]
     return update
+
+
+def is_their_work(manager: str, field: str, wanted: Json) -> bool:
+    """Whether a manager holds a field only because a trigger fired. A manifest that changes the triggers takes it back."""
+    states_them = kinds.of(wanted).has_image_triggers and dig(wanted, "spec", "triggers") is not None
+    return states_them and manager == _CONTROLLER and (field == "spec.triggers" or field.endswith("].image"))
 
 
 def _mappings(body: Any, *path: str) -> list[Json]:

@@ -26,6 +26,12 @@ OF_WORKLOADS: Lists = {
     ("", "secrets"): ("name",),
     ("", "webhooks"): ("name",),
 }
+OF_IMAGE_STREAMS: Lists = {**OF_ANY_KIND, ("spec", "tags"): ("name",)}
+OF_BUILDS: Lists = {
+    **OF_ANY_KIND,
+    **{(parent, "volumes"): ("name",) for parent in ("dockerStrategy", "sourceStrategy")},
+    ("volumes", "mounts"): ("destinationPath",),
+}
 
 
 def by_identity(items: list[Any], identity: tuple[str, ...]) -> dict[tuple[str, int], Any]:

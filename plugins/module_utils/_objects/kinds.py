@@ -9,7 +9,17 @@ from typing import Any
 
 from .._base.data import Json, dig, group_of
 from . import keyed_lists
-from .alternatives import OF_WEBHOOKS, OF_WORKLOADS, Alternatives, OneOf, OnlyIf, displaced
+from .alternatives import (
+    OF_BINDINGS,
+    OF_BUILDS,
+    OF_ROUTES,
+    OF_WEBHOOKS,
+    OF_WORKLOADS,
+    Alternatives,
+    OneOf,
+    OnlyIf,
+    displaced,
+)
 from .keyed_lists import Lists
 
 GroupKind = tuple[str, str]
@@ -42,7 +52,7 @@ class Traits:
     stage: Stage = Stage.CUSTOM
     # For a foundation, which must be told before its kind is resolved.
     short_names: tuple[str, ...] = ()
-    # The kind of which this one is another view.
+    # The kind of which this one is another view. Field managers work only on that one.
     view_of: GroupKind | None = None
     # Other objects live in it. With `holds_data` too, deleting it destroys what is inside.
     holds_objects: bool = False
@@ -66,8 +76,18 @@ class Traits:
     has_image_triggers: bool = False
     # The server carries a dry run out for real.
     ignores_dry_run: bool = False
-    # A server-side apply cannot create it.
-    created_by_post: bool = False
+    # Servers before this Kubernetes release do so too.
+    dry_run_since: tuple[int, int] = (1, 13)
+    # The paths that the server fills in again when an update leaves them out.
+    filled_in: tuple[tuple[str, ...], ...] = ()
+    # The defaults of `spec` that only a creation gets, so that a replace would drop them.
+    creation_defaults: Json = field(default_factory=dict)
+    # A replace must repeat its status, or the server wipes it or counts it as written.
+    replace_needs_status: bool = False
+    # It is one item of an ImageStream's spec.tags, which it shows in this field.
+    tag_field: str | None = None
+    # Its subresources instantiate and rollback start its rollouts.
+    is_rolled_out_on_request: bool = False
     # It only asks for an object of this other kind of its group, and is not stored.
     request_for: str | None = None
     # Its status does not say which spec it is about.
@@ -77,6 +97,7 @@ class Traits:
 
 
 _ANY = "*"
+_ACCESS, _IMAGES = "authorization.openshift.io", "image.openshift.io"
 _WITH_PODS: Json = {"lists": keyed_lists.OF_WORKLOADS, "alternatives": OF_WORKLOADS}
 _HOLDER: Json = {"stage": Stage.FOUNDATIONS, "holds_objects": True, "holds_data": True}
 _CONSULTED: Json = {"stage": Stage.SETTINGS, "is_consulted": True}
@@ -84,6 +105,16 @@ _CONSULTED: Json = {"stage": Stage.SETTINGS, "is_consulted": True}
 
 def _rows(group: str, kinds: str, **traits: Any) -> list[tuple[GroupKind, Json]]:
     return [((group, kind), traits) for kind in kinds.split()]
+
+
+def _openshift(group: str, kinds: str, **traits: Any) -> list[tuple[GroupKind, Json]]:
+    """A body from OpenShift 3's /oapi has no group."""
+    return [*_rows(group, kinds, **traits), *_rows("", kinds, **traits)]
+
+
+def _viewing(kind: GroupKind) -> Json:
+    """Up to OpenShift 4.4, a view passes a write on without its dryRun."""
+    return {"view_of": kind, "dry_run_since": (1, 18)}
 
 
 # All rows that match a kind count, the later ones more.
@@ -143,18 +174,48 @@ _TABLE = [
     *_rows(*SUBSCRIPTION, has_undated_status=True, seconds_to_object=3),
     *_rows("argoproj.io", "Application", has_undated_status=True, seconds_to_object=3),
     *_rows(*API_SERVICE, authority_holder=("spec",)),
-    # OpenShift. A body from OpenShift 3's /oapi has no group.
-    *_rows(*PROJECT, **_HOLDER, view_of=NAMESPACE),
-    *_rows(PROJECT[0], "ProjectRequest", stage=Stage.FOUNDATIONS, ignores_dry_run=True, request_for="Project"),
-    *_rows("route.openshift.io", "Route", has_undated_status=True, seconds_to_object=3),
-    *_rows("apps.openshift.io", "DeploymentConfig", has_image_triggers=True, rolls=True),
-    *_rows("", "DeploymentConfig", has_image_triggers=True),
-    *_rows("authorization.openshift.io", "ClusterRole", aggregates=True),
+    *_openshift(PROJECT[0], "Project", **_HOLDER, **_viewing(NAMESPACE)),
+    *_openshift(PROJECT[0], "ProjectRequest", stage=Stage.FOUNDATIONS, ignores_dry_run=True, request_for="Project"),
+    *(
+        row
+        for kind in ("Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding")
+        for row in _openshift(_ACCESS, kind, **_viewing((RBAC, kind)))
+    ),
+    *_openshift(
+        _ACCESS, "RoleBinding ClusterRoleBinding", alternatives=OF_BINDINGS, filled_in=(("userNames",), ("groupNames",))
+    ),
+    *_openshift(_ACCESS, "ClusterRole", aggregates=True),
+    *_openshift(
+        "route.openshift.io",
+        "Route",
+        alternatives=OF_ROUTES,
+        controllers_annotations=("openshift.io/host.generated",),
+        filled_in=(("spec", "host"),),
+        has_undated_status=True,
+        seconds_to_object=3,
+    ),
+    *_openshift(
+        "apps.openshift.io",
+        "DeploymentConfig",
+        has_image_triggers=True,
+        rolls=True,
+        is_rolled_out_on_request=True,
+        creation_defaults={"revisionHistoryLimit": 10},
+    ),
+    *_openshift("build.openshift.io", "Build BuildConfig", lists=keyed_lists.OF_BUILDS, alternatives=OF_BUILDS),
+    *_openshift("build.openshift.io", "Build", replace_needs_status=True),
+    *_openshift(
+        "build.openshift.io",
+        "BuildConfig",
+        creation_defaults={"successfulBuildsHistoryLimit": 5, "failedBuildsHistoryLimit": 5},
+    ),
+    *_openshift(_IMAGES, "Image", filled_in=(("dockerImageMetadata",), ("dockerImageMetadataVersion",))),
+    *_openshift(_IMAGES, "ImageStream", lists=keyed_lists.OF_IMAGE_STREAMS, replace_needs_status=True),
+    *_openshift(_IMAGES, "ImageStreamTag", tag_field="tag"),
+    *_openshift(_IMAGES, "ImageTag", tag_field="spec"),
     # It carries these out with requests of its own, and drops dryRun on the way. Some releases pass it on for tags.
-    *_rows(
-        "image.openshift.io",
-        "ImageStreamImport ImageStreamMapping ImageStreamTag ImageTag ImageSignature",
-        ignores_dry_run=True,
+    *_openshift(
+        _IMAGES, "ImageStreamImport ImageStreamMapping ImageStreamTag ImageTag ImageSignature", ignores_dry_run=True
     ),
     *_rows("user.openshift.io", "UserIdentityMapping", ignores_dry_run=True),
 ]
@@ -179,6 +240,12 @@ def of(body: Json) -> Traits:
 
 def nature(kind: GroupKind) -> GroupKind:
     return traits(*kind).view_of or kind
+
+
+@functools.cache
+def guises(kind: GroupKind) -> frozenset[GroupKind]:
+    """Every kind under which its objects are served."""
+    return frozenset([nature(kind), *(key for key, row in _TABLE if row.get("view_of") == nature(kind))])
 
 
 def defined_by(crd: Json | None) -> GroupKind:

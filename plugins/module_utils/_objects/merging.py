@@ -38,7 +38,9 @@ def three_way(live: Json, wanted: Json, last: Json) -> Json:
             **last,
             "metadata": without(last["metadata"], "namespace", "resourceVersion", "uid", "creationTimestamp"),
         }
-    traits, wanted = kinds.of(wanted), as_stored(choosing(wanted, live))
+    # Dropping a field is a choice too.
+    displaced = kinds.displaced_by({**dict.fromkeys(last), **wanted}, live)
+    traits, wanted = kinds.of(wanted), as_stored(alternatives.with_nulls(wanted, displaced))
     for field in traits.atomic_fields:
         if (value := dig(wanted, "spec", field)) is not None:
             live = {**live, "spec": {**live.get("spec", {}), field: value}}

@@ -82,6 +82,11 @@ def _expression(name: str, parameter: Json, warn: Callable[[str], None]) -> Expr
         raise Failure(f'The Template\'s parameter {name} has an unknown generator. Write "generate: expression".')
     text = parameter.get("from") or ""
     if re.search(r"\[.+\]", _GENERATOR.sub("", text)):
+        if not _GENERATOR.search(text):
+            raise Failure(
+                f'In the Template\'s parameter {name}, "from" has nothing random. '
+                "Write a generator such as [a-z0-9]{8}, or give the value in parameters."
+            )
         warn(
             f'In the Template\'s parameter {name}, part of "from" is no generator such as [a-z0-9]{{8}}, and is not random.'
         )
@@ -106,7 +111,7 @@ def _alphabet(characters: str) -> str:
     return _ALPHANUMERIC[_ALPHANUMERIC.index(characters[0]) : _ALPHANUMERIC.index(characters[2]) + 1]
 
 
-def parse_file(text: str, source: str, warn: Callable[[str], None]) -> dict[str, str]:
+def parse_file(text: str, source: str) -> dict[str, str]:
     """The NAME=value lines of a parameter file, as oc reads them."""
     values = {}
     for number, line in enumerate(re.split(r"\r\n|\n|\r", text), 1):
@@ -121,8 +126,9 @@ def parse_file(text: str, source: str, warn: Callable[[str], None]) -> dict[str,
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
             value = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
         elif kept != rest and not kept[-1:].isspace():
-            warn(
-                f"{source}, line {number}: the value of {name} ends at the #. If that is part of it, put it in quotes."
+            raise Failure(
+                f"Cannot read {source}, line {number}: the value of {name} would end at the #. "
+                "Put the value in quotes, or a space before a comment."
             )
         values[name] = value
     return values

@@ -13,7 +13,7 @@ from .._base.errors import Failure
 from .._client import refusals
 from .._client.concurrency import map_concurrently
 from .._client.errors import ApiError, Unreachable
-from . import openshift_projects, read, server_side, subresources
+from . import openshift_projects, openshift_tags, read, server_side, subresources
 from .changes import Action, Change, unchanged
 from .cluster import DELETE, PATCH, WRITE, Cluster, NoSuchKind, Target
 from .delete import delete
@@ -71,7 +71,7 @@ class Batch:
         aimed = [item for item in stage if item.target]
         targets = [item.target for item in aimed if item.target]
         repeats = collections.Counter(target.key for target in targets if target.name)
-        known = prefetch(self._cluster, targets)
+        known = prefetch(self._cluster, [one for one in targets if not one.traits.tag_field])
 
         def is_repeated(item: Item) -> bool:
             return item.target is not None and repeats[item.target.key] > 1
@@ -97,7 +97,9 @@ class Batch:
         intent = self._intent
         try:
             verbs = DELETE if not intent.strategy else WRITE if intent.may_create else PATCH
-            item.target = self._cluster.target(item.manifest, verbs)
+            target = self._cluster.target(item.manifest, verbs)
+            is_passed_on = isinstance(intent.strategy, ServerSideApply) and not openshift_projects.is_project(target)
+            item.target = server_side.past_the_view(self._cluster, target) if is_passed_on else target
         except NoSuchKind as miss:
             if intent.strategy and self._cluster.check_mode and miss.may_come:
                 self._cluster.assume(f"The kind {item.manifest.api_version} {item.manifest.kind}")
@@ -122,10 +124,17 @@ class Batch:
                 item.change = self._carry_out(item, target)
             elif not strategy and item.live is None:
                 item.change = unchanged(target, None)
-            elif strategy and item.live and among_many and not self._may_request(target):
+            elif (
+                strategy
+                and item.live
+                and among_many
+                and not (openshift_projects.is_project(target) or target.traits.tag_field)
+            ):
                 item.change = self._unchanged_by_dry_run(target, item.live, strategy)
 
     def _read(self, target: Target) -> Json | None:
+        if target.traits.tag_field:
+            return openshift_tags.look(self._cluster, target)
         return (openshift_projects.look if self._may_request(target) else read.get_live)(self._cluster, target)
 
     def _may_request(self, target: Target) -> bool:
@@ -162,9 +171,11 @@ class Batch:
             return delete(cluster, target, item.live, intent.delete_options, dry_run=cluster.check_mode)
         if intent.strategy.subresource:
             return self._write_below(target, item.live, intent.strategy)
-        if self._may_request(target):
+        if self._may_request(target) or (item.live and openshift_projects.is_project(target)):
             return openshift_projects.write_project(cluster, target, item.live, intent.strategy)
         try:
+            if target.traits.tag_field:
+                return openshift_tags.write_tag(cluster, target, item.live, intent.strategy, intent.may_create)
             if isinstance(intent.strategy, ServerSideApply):
                 return server_side.apply(cluster, target, item.live, intent.strategy.owner)
             return write(

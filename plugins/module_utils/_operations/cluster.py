@@ -32,7 +32,6 @@ WRITE = ("get", "create")
 PATCH = ("get", "patch")
 DELETE = ("delete",)
 
-_FIRST_WITH_DRY_RUN = (1, 13)
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -210,9 +209,8 @@ class Cluster:
     def version(self) -> Json:
         return self.earlier_items.answer("version", lambda: self.client.get("/version"))
 
-    @property
-    def has_dry_run(self) -> bool:
+    def has_dry_run(self, since: tuple[int, int] = Traits.dry_run_since) -> bool:
         """Older servers, OpenShift 3 among them, ignore dryRun and carry the write out."""
         with self._version_lock:
             numbers = re.match(r"v?([0-9]+)\.([0-9]+)", str(self.version.get("gitVersion")))
-        return bool(numbers and (int(numbers[1]), int(numbers[2])) >= _FIRST_WITH_DRY_RUN)
+        return bool(numbers and (int(numbers[1]), int(numbers[2])) >= since)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._base.data import Json, dig
+from .._base.data import Json, dig, with_metadata, without
 from .._base.errors import Failure
 from .._base.wording import some
 from .._client.errors import ApiError
 from .._discovery import legacy
-from .._objects import comparison
 from .._objects.manifests import without_server_fields
-from . import read
+from . import read, server_side
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, NoSuchKind, Target
-from .strategies import Strategy
-from .write import worded, write
+from .strategies import Patch, Planned, Replace, Request, Strategy
+from .write import planned, worded, write
 
+_REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 _FIELD_OF_ANNOTATION = {"openshift.io/display-name": "displayName", "openshift.io/description": "description"}
 
 
@@ -37,16 +37,66 @@ def look(cluster: Cluster, target: Target) -> Json | None:
         raise
 
 
+def may_write_namespace(cluster: Cluster, name: str | None) -> bool:
+    attributes = {"verb": "patch", "resource": "namespaces", "name": name, "namespace": name}
+    try:
+        review = cluster.client.request("POST", _REVIEWS, {"spec": {"resourceAttributes": attributes}}, repeatable=True)
+    except ApiError as error:
+        if error.status not in (403, 404):
+            raise
+        return False
+    return bool(dig(review.body, "status", "allowed"))
+
+
 def write_project(cluster: Cluster, target: Target, live: Json | None, strategy: Strategy) -> Change:
+    """A Project lets only its display name and description change. The rest is written to its Namespace."""
     if target.resource.kind == "ProjectRequest":
         return unchanged(target, live) if live else _request(cluster, target, without_server_fields(target.body))
-    # OpenShift refuses new annotations on a Project, so an apply could not even record itself.
-    if live and comparison.already_holds(live, without_server_fields(target.body)):
+    if isinstance(strategy, server_side.ServerSideApply):
+        if may_write_namespace(cluster, target.name):
+            namespace = server_side.past_the_view(cluster, target)
+            found = live and _as(namespace, live)
+            return _about(target, server_side.apply(cluster, namespace, found, strategy.owner))
+        strategy = Patch()
+    if live is None:
+        return _create(cluster, target, strategy)
+    if isinstance(strategy, Replace):  # OpenShift's own annotations, such as the range of user IDs, must stay.
+        annotations = {**dict.fromkeys(_described(live)), **(dig(target.body, "metadata", "annotations") or {})}
+        target, strategy = replace(target, body=with_metadata(target.body, annotations=annotations)), Patch()
+    if planned(target, live, strategy) is None:
         return unchanged(target, live)
+    if not may_write_namespace(cluster, target.name):
+        return write(cluster, target, live, Patch(), dry_run=cluster.check_mode, may_create=False)
+    namespace = server_side.past_the_view(cluster, target)
+
+    def plan(found: Json) -> Request | None:
+        request = planned(target, _as(target, found), strategy)
+        return request and replace(request, body=without(request.body, "apiVersion", "kind"), plain_body=None)
+
+    update = Planned(plan, strategy.verb)
+    return _about(
+        target, write(cluster, namespace, _as(namespace, live), update, dry_run=cluster.check_mode, may_create=False)
+    )
+
+
+def _described(live: Json) -> list[str]:
+    return [key for key in _FIELD_OF_ANNOTATION if dig(live, "metadata", "annotations", key)]
+
+
+def _as(target: Target, body: Json) -> Json:
+    return {**body, "apiVersion": target.resource.api_version, "kind": target.resource.kind}
+
+
+def _about(target: Target, change: Change) -> Change:
+    before, after = (body and _as(target, body) for body in (change.before, change.after))
+    return replace(change, target=target, before=before, after=after)
+
+
+def _create(cluster: Cluster, target: Target, strategy: Strategy) -> Change:
     try:
-        return write(cluster, target, live, strategy, dry_run=cluster.check_mode)
+        return write(cluster, target, None, strategy, dry_run=cluster.check_mode)
     except ApiError as error:
-        if live or error.status != 403:
+        if error.status != 403:
             raise
         try:
             resource = _as_kind(cluster, target, "ProjectRequest").resource
@@ -56,11 +106,13 @@ def write_project(cluster: Cluster, target: Target, live: Json | None, strategy:
     body = {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": {"name": target.name}}
     body |= {field: annotations[key] for key, field in _FIELD_OF_ANNOTATION.items() if key in annotations}
     change = _request(cluster, target, body)
-    if left_out := _left_out(target.body, change.after or {}):
-        cluster.warn(
-            f"{target.label} is made through a ProjectRequest, which cannot carry its {some(left_out)}. "
-            "An administrator can set them on the Namespace."
+    # The cluster's project template may have set them.
+    if not cluster.check_mode and (left_out := _left_out(target.body, change.after or {})):
+        failure = Failure(
+            f"{target.label} was made through a ProjectRequest, which cannot carry its {some(left_out)}. "
+            "Have an administrator set them on the Namespace, or leave them out."
         )
+        raise failure.after_a_write() if change.changed else failure
     return change
 
 

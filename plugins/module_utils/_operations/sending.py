@@ -17,7 +17,7 @@ _VERSION_POINTER = "/metadata/resourceVersion"
 
 
 def can_dry_run(cluster: Cluster, target: Target) -> bool:
-    return not target.traits.ignores_dry_run and cluster.has_dry_run
+    return not target.traits.ignores_dry_run and cluster.has_dry_run(target.traits.dry_run_since)
 
 
 def replaced(live: Json, body: Json) -> Json:

@@ -11,10 +11,10 @@ from .._client import refusals
 from .._client.client import APPLY_PATCH, MERGE_PATCH
 from .._client.errors import ApiError
 from .._client.refusals import Rival
-from .._objects import comparison, merging
-from .._objects.manifests import without_server_fields
+from .._objects import comparison, image_triggers, merging, views
+from .._objects.manifests import Manifest, without_server_fields
 from .changes import Action, Change
-from .cluster import Cluster, Target
+from .cluster import PATCH, Cluster, Target
 from .ownership import Conflict, Owner
 from .strategies import CreateOnly, Request, Strategy, set_managers
 from .write import worded, write
@@ -78,6 +78,12 @@ def _query(owner: Owner) -> Json:
     return {"fieldManager": owner.manager, **(STRICT if owner.is_strict else {})}
 
 
+def past_the_view(cluster: Cluster, target: Target) -> Target:
+    """The object as the kind that keeps its field managers."""
+    kind = target.traits.view_of
+    return cluster.target(Manifest(views.as_kind(target.body, kind), ""), PATCH) if kind else target
+
+
 def needs_takeover(target: Target, live: Json | None, owner: Owner) -> bool:
     return bool(live and owner.takeover(without_server_fields(target.body), live).is_due)
 
@@ -99,7 +105,7 @@ def try_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -
 
 
 def _dry_run(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
-    if live is None and _must_post(cluster, target, owner):
+    if live is None and _must_post(cluster, owner):
         return _post(cluster, target, owner, dry_run=True)
     if not (live and needs_takeover(target, live, owner)):
         return _send(cluster, target, live, owner, dry_run=True)
@@ -122,7 +128,7 @@ def as_if_taken_over(cluster: Cluster, target: Target, live: Json, owner: Owner)
 def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner) -> Change:
     steps: list[Change] = []
     try:
-        if live is None and _must_post(cluster, target, owner):
+        if live is None and _must_post(cluster, owner):
             steps.append(_post(cluster, target, owner, dry_run=False))
             live = steps[-1].after
         if live and needs_takeover(target, live, owner):
@@ -136,9 +142,9 @@ def carry_out(cluster: Cluster, target: Target, live: Json | None, owner: Owner)
     return last if last.action is Action.CREATED else replace(first, after=last.after)
 
 
-def _must_post(cluster: Cluster, target: Target, owner: Owner) -> bool:
+def _must_post(cluster: Cluster, owner: Owner) -> bool:
     """An operator's proxy gives an owner only to what is POSTed."""
-    return target.traits.created_by_post or (cluster.client.is_behind_an_operator and owner.serves_an_operator)
+    return cluster.client.is_behind_an_operator and owner.serves_an_operator
 
 
 def _post(cluster: Cluster, target: Target, owner: Owner, dry_run: bool) -> Change:
@@ -146,9 +152,13 @@ def _post(cluster: Cluster, target: Target, owner: Owner, dry_run: bool) -> Chan
     return write(cluster, stored, None, CreateOnly(query=_query(owner)), dry_run=dry_run)
 
 
+def _yields(rival: Rival, target: Target, owner: Owner) -> bool:
+    return owner.overrides(rival) or image_triggers.is_their_work(rival.manager, rival.field, target.body)
+
+
 def _refuse(target: Target, owner: Owner, rivals: Sequence[Rival]) -> None:
     """For the conflicts that the server does not report itself."""
-    if standing := [one for one in rivals if not (owner.force or owner.overrides(one))]:
+    if standing := [one for one in rivals if not (owner.force or _yields(one, target, owner))]:
         message = f"{'; '.join(map(str, standing))}. Set force_conflicts to take such a field."
         raise worded(Conflict(message, standing, status=409, reason="Conflict"), target, "apply")
 
@@ -160,7 +170,7 @@ def _send(
         return write(cluster, target, live, ServerSideApply(owner), dry_run=dry_run)
     except ApiError as error:
         rivals = refusals.rivals(error)
-        if standing := [one for one in rivals if not owner.overrides(one)]:
+        if standing := [one for one in rivals if not _yields(one, target, owner)]:
             raise Conflict(error.message, standing, **error.details).following(error) from None
         if not (rivals and retries_by_force):
             raise

@@ -28,9 +28,12 @@ Autoscalers = dict[str, Optional[list[Json]]]
 def is_named(resource: Resource, kind: str) -> bool:
     """Whether `kind`, as a user writes it, means the resource: a Kind, plural or short name, and perhaps `.GROUP`."""
     name, _dot, group = kind.lower().partition(".")
-    if kinds.nature((resource.group, resource.kind)) == kinds.NAMESPACE and not group:
-        return name in ("namespace", "namespaces", "ns", "project", "projects")
-    return name in {*resource.full_names, *resource.short_names} and group in ("", resource.group)
+    names = [(resource.group, {*resource.full_names, *resource.short_names})]
+    if len(guises := kinds.guises((resource.group, resource.kind))) > 1:
+        names += [
+            (home, {one.lower(), f"{one.lower()}s", *kinds.traits(home, one).short_names}) for home, one in guises
+        ]
+    return any(name in spellings and group in ("", home) for home, spellings in names)
 
 
 @dataclass(frozen=True)

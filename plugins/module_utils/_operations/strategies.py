@@ -76,8 +76,13 @@ class Replace(Strategy):
     method = verb = "replace"
 
     def update(self, body: Json, live: Json) -> Request:
-        present = dig(live, "metadata", "annotations") or {}
-        if filled := {key: present[key] for key in kinds.of(body).controllers_annotations if key in present}:
+        traits, present = kinds.of(body), dig(live, "metadata", "annotations") or {}
+        defaults = {key: value for key, value in traits.creation_defaults.items() if dig(live, "spec", key) is not None}
+        if defaults and isinstance(body.get("spec"), dict):
+            body = {**body, "spec": {**defaults, **body["spec"]}}
+        if traits.replace_needs_status and "status" in live:
+            body = {"status": live["status"], **body}
+        if filled := {key: present[key] for key in traits.controllers_annotations if key in present}:
             body = with_metadata(body, annotations={**filled, **(dig(body, "metadata", "annotations") or {})})
         return Request("PUT", {**body, "rules": live.get("rules")} if is_aggregated(body) else body)
 

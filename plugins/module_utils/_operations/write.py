@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import random
 import time
 from dataclasses import dataclass, replace
@@ -64,8 +65,13 @@ def planned(target: Target, live: Json | None, strategy: Strategy) -> Request | 
     request = strategy.update(body, live)
     if request is None or isinstance(request.body, list):
         return request
-    plain_body = request.plain_body and image_triggers.keep_filled_in(request.plain_body, body, live)
-    return replace(request, body=image_triggers.keep_filled_in(request.body, body, live), plain_body=plain_body)
+    keeping, predict = functools.partial(image_triggers.keep_filled_in, wanted=body, live=live), request.predict
+    return replace(
+        request,
+        body=keeping(request.body),
+        plain_body=request.plain_body and keeping(request.plain_body),
+        predict=(lambda: keeping(predict())) if predict else None,
+    )
 
 
 @dataclass

@@ -9,7 +9,6 @@ from .._base.data import dig
 from .._base.errors import Failure
 from .._operations import wait
 from .._operations.cluster import PATCH, Target
-from .._operations.edit import edit
 from .._operations.turns import Item
 from .._workloads import restart
 
@@ -33,7 +32,7 @@ def run(task: Task) -> Outcome:
         restart.check(item.manifest.body)
 
     def act(item: Item, target: Target) -> None:
-        item.change = edit(task.cluster, target, lambda live: restart.stamp(live, moment))
+        item.change = restart.restart(task.cluster, target, moment)
         if held_back := dig(item.change.after, "spec", "updateStrategy", "rollingUpdate", "partition"):
             task.warn(
                 f"{target.label} has a partition of {held_back}, so its Pods below that number are not restarted."

@@ -12,6 +12,7 @@ from .._operations.cluster import PATCH, Target
 from .._operations.edit import edit
 from .._operations.turns import Item
 from .._workloads import rollback
+from .._workloads.deployment_configs import has_automatic_triggers
 
 OPTIONS = {
     **options.CLUSTER,
@@ -36,15 +37,27 @@ def run(task: Task) -> Outcome:
     def act(item: Item, target: Target) -> None:
         live = read.get_live(cluster, target)
         if live is None:
-            task.warn(f"{target.label} does not exist, so nothing is rolled back.")
+            if not task.check_mode:
+                raise Failure(
+                    f"{target.label} does not exist, so it cannot be rolled back. Check its name and namespace."
+                )
+            cluster.assume(target.label)
             return
         revision = rollback.choose(cluster, target, live, given["to_revision"])
         if revision is None:
             item.note = f"No rollout history found for resource {target.resource.kind}/{target.name}"
+            # Among several, some may never have changed. In check mode, an earlier task may be what changes it.
+            if all(one.note for one in items) and not task.check_mode:
+                raise Failure(f"{item.note}, so there is nothing to go back to.")
             return
-        step = revision.restore(live)
+        step = revision.restore(cluster, target, live)
         details[id(item)] = {"method": "patch", "body": step.patch if step else {}, "revision": revision.number}
-        item.change = edit(cluster, target, revision.restore)
+        item.change = edit(cluster, target, lambda now: revision.restore(cluster, target, now))
+        if has_automatic_triggers(live) and not has_automatic_triggers(item.change.after):
+            task.warn(
+                f"The image triggers of {target.label} are now manual, so that they do not undo the rollback. "
+                "Apply its manifest again to switch them on."
+            )
         item.goal = wait.until_ready(target, item.change.after, patience.condition) if patience else None
 
     work = edits.Edits(task, items, act)

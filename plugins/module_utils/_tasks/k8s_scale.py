@@ -43,11 +43,12 @@ def run(task: Task) -> Outcome:
     def act(item: Item, target: Target) -> None:
         try:
             item.change = scale.scale(task.cluster, target, size)
-        except scale.Unmet as unmet:
+        except scale.Needless as unmet:
             item.note = unmet.message
             return
         item.live = scale.scaled_object(task.cluster, item.change)
-        item.goal = None if scale.is_job(target) else scale.until_scaled(task.cluster, target, size.replicas)
+        if given["wait"] and not scale.is_job(target):
+            item.goal = scale.until_scaled(task.cluster, target, size.replicas)
 
     work = edits.Edits(task, items, act)
     work.run(

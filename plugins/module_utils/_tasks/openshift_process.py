@@ -48,13 +48,18 @@ def run(task: Task) -> Outcome:
     if given["state"] == "rendered":
         return Outcome(values=_rendered(template, parameters.values()))
     if given["namespace"] and not (given["name"] or given["namespace_target"]):
-        task.warn("namespace only says where a Template is found by name. The objects go to namespace_target.")
+        raise Failure(
+            "namespace only says where a Template is found by name. Set namespace_target to place the objects."
+        )
     live = LiveValues(task.cluster, template, parameters, given["namespace_target"])
     if unfindable := live.recover():
-        task.warn(
+        message = (
             f"Objects are named after the generated parameters {some(sorted(unfindable))}, so those of an earlier run "
             "cannot be found. Give them in parameters."
         )
+        if given["state"] == "absent":
+            raise Failure(message)
+        task.warn(message)
     if given["state"] == "present":
         live.check()
     _learn_secrets(task, template, live.values)
@@ -81,12 +86,12 @@ def _template(task: Task) -> Template:
 def _supplied_values(task: Task) -> dict[str, str]:
     source, from_file = task.options["parameter_file"], {}
     if isinstance(source, dict) and inputs.TEXT_OF_FILE in source:
-        from_file = template_parameters.parse_file(source["text"], source[inputs.TEXT_OF_FILE], task.warn)
+        from_file = template_parameters.parse_file(source["text"], source[inputs.TEXT_OF_FILE])
     elif source and not isinstance(source, str):
         raise Failure("parameter_file must be a path. Give a mapping of values in parameters.")
     elif source:
         text = documents.decode(read_file(os.path.expanduser(source), "parameter_file"), source)
-        from_file = template_parameters.parse_file(text, source, task.warn)
+        from_file = template_parameters.parse_file(text, source)
     direct = {
         str(name): value if isinstance(value, str) else json.dumps(value)
         for name, value in (task.options["parameters"] or {}).items()

@@ -27,7 +27,6 @@ _PEM_FIELDS = {
     "key": "key",
     "destination_ca_certificate": "destinationCACertificate",
 }
-_PEMS_OF_TERMINATION = {"edge": list(_PEM_FIELDS)[:3], "reencrypt": list(_PEM_FIELDS), "passthrough": []}
 _INSECURE_POLICIES = {"allow": "Allow", "redirect": "Redirect", "disallow": None}
 
 OPTIONS = {
@@ -120,22 +119,23 @@ def _port(task: Task) -> Any:
 def _tls(task: Task) -> Json | None:
     termination, given = task.options["termination"], options.given(task.options["tls"])
     if termination == "insecure":
-        if given:
-            task.warn("tls is ignored, since termination is insecure.")
+        if any(map(given.get, _PEM_FIELDS)) or given.get("insecure_policy") == "redirect":
+            raise Failure("tls is given, but the Route would serve plain HTTP. Set termination to edge or reencrypt.")
         return None
     policy = given.get("insecure_policy", "disallow")
     if termination == "passthrough" and policy == "allow":
         raise Failure("A passthrough Route cannot allow plain HTTP. Set tls.insecure_policy to redirect or disallow.")
     tls = {"termination": termination, "insecureEdgeTerminationPolicy": _INSECURE_POLICIES[policy]}
     for option, field in _PEM_FIELDS.items():
-        if option in _PEMS_OF_TERMINATION[termination]:
-            tls |= {field: _pem(task, option, given[option])} if given.get(option) else {}
+        if not given.get(option):
             continue
-        if given.get(option) and option != "destination_ca_certificate":
+        if termination == "passthrough":
             raise Failure(f"A passthrough Route does not end TLS, so it takes no tls.{option}. Use edge or reencrypt.")
-        if given.get(option):
-            task.warn(f"tls.{option} is ignored, since termination is not reencrypt.")
-        tls[field] = None
+        if termination == "edge" and option == "destination_ca_certificate":
+            raise Failure(
+                f"An edge Route reaches its Pods without TLS. Set termination to reencrypt, or leave tls.{option} out."
+            )
+        tls[field] = _pem(task, option, given[option])
     return tls
 
 

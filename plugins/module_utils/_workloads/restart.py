@@ -7,9 +7,12 @@ import datetime
 from .._base.data import Json, dig, with_metadata
 from .._base.errors import Failure
 from .._discovery.catalog import Resource
-from .._operations.edit import Edit
+from .._operations.changes import Change
+from .._operations.cluster import Cluster, Target
+from .._operations.edit import Edit, edit, fetch
+from . import deployment_configs
 
-_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
+_KINDS = ("Deployment", "DaemonSet", "StatefulSet", "DeploymentConfig")
 _RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 
 
@@ -31,9 +34,20 @@ def check(live: Json) -> None:
         raise Failure(
             f"{label} has the update strategy OnDelete, so a restart would replace no Pod. Delete its Pods instead."
         )
+    partition = dig(live, "spec", "updateStrategy", "rollingUpdate", "partition")
+    if isinstance(partition, int) and partition >= (dig(live, "spec", "replicas") or 0) > 0:
+        raise Failure(f"{label} has a partition of {partition}, so a restart would replace no Pod. Lower it first.")
 
 
-def stamp(live: Json, moment: str) -> Edit | None:
+def restart(cluster: Cluster, target: Target, moment: str) -> Change:
+    if not target.traits.is_rolled_out_on_request:
+        return edit(cluster, target, lambda live: _stamp(live, moment))
+    live = fetch(cluster, target)
+    check(live)
+    return deployment_configs.roll_out(cluster, target, live)
+
+
+def _stamp(live: Json, moment: str) -> Edit | None:
     check(live)
     template = live["spec"]["template"]
     annotations = {**(dig(template, "metadata", "annotations") or {}), _RESTARTED_AT: moment}

@@ -18,8 +18,8 @@ from .._operations.wait import Goal
 _GROUPS_THAT_COUNT_READY_PODS = ("", "apps", "extensions", "apps.openshift.io")
 
 
-class Unmet(Failure):
-    """A precondition does not hold."""
+class Needless(Failure):
+    """A precondition does not hold, but the number is the wanted one already, as on a second run."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,13 @@ def scale(cluster: Cluster, target: Target, size: Size) -> Change:
     def plan(live: Json) -> Edit | None:
         subject = f"for object kind={target.resource.kind} name={target.name} namespace={target.namespace}."
         version, current = live["metadata"].get("resourceVersion"), dig(live, "spec", field)
+        unmet = Needless if current == size.replicas else Failure
         if size.resource_version and size.resource_version != version:
-            raise Unmet(
+            raise unmet(
                 f"expected resource version {size.resource_version} does not match with actual {version} {subject}"
             )
         if size.current_replicas not in (None, current):
-            raise Unmet(f"current replicas {size.current_replicas} does not match with actual {current} {subject}")
+            raise unmet(f"current replicas {size.current_replicas} does not match with actual {current} {subject}")
         conditional = bool(size.resource_version) or size.current_replicas is not None
         return Edit.between(live, {**live, "spec": {**live["spec"], field: size.replicas}}, conditional)
 

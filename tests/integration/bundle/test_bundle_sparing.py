@@ -109,16 +109,15 @@ def test_a_namespace_that_the_user_cannot_see_into_stays(bare_plane):
 
 
 def test_a_project_is_a_namespace(bare_plane):
-    """A CRD stands in for the kind, so the Project's Namespace is made by hand."""
+    """A CRD stands in for the kind. The bundle writes only to the Namespace."""
     install_crds(bare_plane, crd("project.openshift.io", "Project", scope="Cluster"))
     bundle, name = Driver(bare_plane, "default", "projects"), namespace_of_others(bare_plane, secret("theirs"))
     project = manifest("project.openshift.io/v1", "Project", name)
-    bare_plane.request("POST", "/apis/project.openshift.io/v1/projects", project)
     bundle.ok([project, config_map("projects")])
 
-    assert actions(bundle.ok([config_map("projects")]))[f"Project/{name}"] == "kept"
+    assert actions(bundle.ok([config_map("projects")]))[f"Namespace/{name}"] == "kept"
     assert strangers(bundle.ok()) == {name: [f"Secret {name}/theirs"]}
-    assert actions(bundle.ok(allow_destroy=["Namespace"])) == {f"Project/{name}": "deleted"}
+    assert actions(bundle.ok(allow_destroy=["Namespace"], wait=False)) == {f"Namespace/{name}": "deleted"}
 
 
 def test_each_keep_marker_as_its_owner_means_it(bundle, cluster):

@@ -1,4 +1,4 @@
-"""OpenShift's kinds, on a real API server with CRDs that stand in for them."""
+"""OpenShift's kinds, on the stand-in or on a real server."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.cluster.control_plane import ControlPlane
 from tests.support.cluster.fault_proxy import after_the_server, first, pass_on, reset
 from tests.support.cluster.manifests import WRITE_MODES, config_map, crd, manifest, secret, workload
 from tests.support.harness.examples import adapted, documented, examples
@@ -18,9 +17,11 @@ from tests.support.harness.programs import eventually
 from tests.support.stand_ins.openshift_cluster import (
     answer_project_request,
     deployment_config,
+    fire_trigger,
     generated,
-    grant,
-    install_openshift_kinds,
+    images,
+    path_of,
+    project,
     template,
 )
 from tests.support.stand_ins.replay_server import ReplayServer
@@ -38,25 +39,13 @@ SERVICE = manifest("v1", "Service", "web", spec={"ports": [{"port": 80, "targetP
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("openshift")) as plane:
-        install_openshift_kinds(plane)
-        rule = {"apiGroups": ["project.openshift.io"], "resources": ["projectrequests"], "verbs": ["create"]}
-        grant(plane, "limited", "self-provisioner", **rule)
-        yield plane
+def cluster(openshift):
+    return openshift
 
 
 @pytest.fixture
 def password(live):
     return lambda: base64.b64decode(live("secret", "db")["data"]["password"]).decode()
-
-
-def path_of(namespace, group, plural, name):
-    return f"/apis/{group}.openshift.io/v1/namespaces/{namespace}/{plural}/{name}"
-
-
-def images(body):
-    return [one["image"] for one in body["spec"]["template"]["spec"]["containers"]]
 
 
 def test_a_rerun_keeps_generated_values(ok, live, password):
@@ -106,7 +95,7 @@ def test_a_generated_value_survives_a_lost_reply_and_a_rival(cluster, namespace,
     assert "another writer has just set PASSWORD" in error("openshift_process", **present) and password() == "rival"
 
 
-def test_objects_named_after_a_generated_value(ok, namespace):
+def test_objects_named_after_a_generated_value(ok, error, namespace):
     group = f"{namespace}.example.com"
     named = [
         secret("s-${ID}", password="${PASSWORD}"),
@@ -115,8 +104,21 @@ def test_objects_named_after_a_generated_value(ok, namespace):
     ]
     body = template([*named, config_map("index", {"id": "${ID}"})], [generated("ID"), generated("PASSWORD")])
     assert [ok("openshift_process", definition=body, state="present")["changed"] for _run in range(2)] == [True, False]
-    lost = ok("openshift_process", definition={**body, "objects": named[:1]}, state="absent")
-    assert "named after the generated parameters ID" in lost["warnings"][0]
+    lost = error("openshift_process", definition={**body, "objects": named[:1]}, state="absent")
+    assert "named after the generated parameters ID" in lost
+
+
+def test_a_namespace_that_would_be_ignored_is_refused(error):
+    misplaced = {"definition": DATABASE, "state": "present", "namespace": "shop", "namespace_target": None}
+    assert "Set namespace_target" in error("openshift_process", **misplaced)
+
+
+def test_tls_settings_that_would_be_ignored_are_refused(cluster, error):
+    web, pem = {"service": "web", "port": "80"}, cluster.authority.path.read_text()
+    for tls in ({"certificate": pem}, {"insecure_policy": "redirect"}):
+        assert "would serve plain HTTP" in error("openshift_route", **web, tls=tls)
+    backend = {"destination_ca_certificate": pem}
+    assert "Set termination to reencrypt" in error("openshift_route", **web, termination="edge", tls=backend)
 
 
 def test_a_template_by_name_and_a_failure_without_its_password(ok, run, error, live):
@@ -134,10 +136,10 @@ def test_route(cluster, ok, error, live):
     assert "an earlier task creates it" in ok("openshift_route", service="web", check_mode=True)["warnings"][0]
     ok("k8s", definition=SERVICE)
     assert ok("openshift_route", service="web", check_mode=True)["changed"] and live("route", "web") is None
-    plain = {"to": {"kind": "Service", "name": "web"}, "port": {"targetPort": 8080}}
-    assert ok("openshift_route", service="web")["result"]["spec"] == plain
+    plain = ok("openshift_route", service="web")["result"]["spec"]
+    assert (plain["to"]["name"], plain["port"], plain.get("tls")) == ("web", {"targetPort": 8080}, None)
     assert not ok("openshift_route", service="web", port="8080")["changed"]
-    edge = {"service": "web", "termination": "edge"}
+    edge = {"service": "web", "termination": "edge", "path": "/shop"}
     tls = {"certificate": certificate.read_text(), "key": str(key), "insecure_policy": "redirect"}
     secured = ok("openshift_route", **edge, tls=tls)
     assert live("route", "web")["spec"]["tls"]["key"] == key.read_text() and "PRIVATE" not in str(secured["diff"])
@@ -154,6 +156,7 @@ def test_route(cluster, ok, error, live):
     assert [ok("openshift_route", name="web", state="absent")["changed"] for _run in range(2)] == [True, False]
 
 
+@pytest.mark.usefixtures("no_controllers")
 def test_route_waits_for_a_router(cluster, namespace, ok, error):
     route = {"service": "web", "port": "http", "hostname": "new.example.com"}
     ok("openshift_route", **route)
@@ -171,6 +174,7 @@ def test_route_waits_for_a_router(cluster, namespace, ok, error):
 
 
 @pytest.mark.parametrize(("old", "new"), [("True", "False"), ("False", "True"), ("True", None)])
+@pytest.mark.usefixtures("no_controllers")
 def test_an_edited_route_is_not_judged_by_its_old_status(cluster, namespace, run, ok, live, old, new):
     route = {"service": "web", "port": "http", "hostname": f"{namespace}.example.com"}
 
@@ -198,23 +202,10 @@ def test_an_edited_crd_is_not_judged_by_its_old_status(namespace, ok, run):
         assert result["failed"] == bool(result["warnings"]) == (name == "taken"), result
 
 
-def fire_trigger(cluster, namespace, name):
-    path = path_of(namespace, "apps", "deploymentconfigs", name)
-    patch = [
-        {"op": "add", "path": pointer, "value": "web@sha256:1"}
-        for pointer in (
-            "/spec/template/spec/containers/0/image",
-            "/spec/triggers/1/imageChangeParams/lastTriggeredImage",
-        )
-    ]
-    cluster.request("PATCH", path, patch, "application/json-patch+json")
-
-
 @pytest.mark.parametrize("mode", WRITE_MODES)
+@pytest.mark.usefixtures("no_controllers")
 def test_an_image_that_a_trigger_filled_in_stays(cluster, namespace, ok, live, mode):
     body, how = deployment_config("web"), WRITE_MODES[mode]
-    if mode == "server":  # The stand-in has no schema, so the trigger comes to own the whole list of containers.
-        how = {**how, "server_side_apply": {"field_manager": "test", "force_conflicts": True}}
     ok("k8s", definition=body, **how)
     fire_trigger(cluster, namespace, "web")
     filled = live("dc", "web")
@@ -246,6 +237,7 @@ def test_other_triggers(cluster, namespace, ok):
         assert images(ok("k8s", definition=body)["result"]) == [expected]
 
 
+@pytest.mark.usefixtures("no_controllers")
 def test_a_rollout_is_waited_for(cluster, namespace, proxy, ok, error):
     def report(rollout, status, reason):
         message = f'replication controller "web-{rollout}" {reason}'
@@ -267,12 +259,6 @@ def test_a_rollout_is_waited_for(cluster, namespace, proxy, ok, error):
     assert done["status"]["conditions"][0]["reason"] == "NewReplicationControllerAvailable"
 
 
-def project(name, **metadata):
-    return manifest(
-        "project.openshift.io/v1", "Project", name, {"annotations": {"openshift.io/display-name": "Shop"}, **metadata}
-    )
-
-
 def serve_project_requests(cluster, proxy, **how):
     answer = answer_project_request(cluster, "limited", **how)
     proxy.rule = lambda seen: answer if seen.method == "POST" and seen.path.endswith("/projectrequests") else None
@@ -281,26 +267,26 @@ def serve_project_requests(cluster, proxy, **how):
 
 @pytest.mark.parametrize("mode", ["patch", "apply", "server"])
 def test_a_project_is_requested_by_who_may_not_create_it(cluster, namespace, proxy, ok, live, mode):
+    name = f"{namespace}-new"
     user = serve_project_requests(cluster, proxy, lose_reply=mode == "apply") | WRITE_MODES[mode]
-    assert ok("k8s", definition=project(namespace), check_mode=True, **user)["changed"]
-    assert live("project", namespace) is None
-    made = ok("k8s", definition=project(namespace), **user)
+    assert ok("k8s", definition=project(name), check_mode=True, **user)["changed"]
+    assert live("project", name) is None
+    made = ok("k8s", definition=project(name), **user)
     assert made["changed"] and made["result"]["kind"] == "Project" and not made["warnings"]
-    assert live("project", namespace)["metadata"]["annotations"]["openshift.io/display-name"] == "Shop"
-    assert not ok("k8s", definition=project(namespace), **user)["changed"]
-    assert ok("k8s", definition=project(namespace), state="absent", **user)["changed"]
+    assert live("project", name)["metadata"]["annotations"]["openshift.io/display-name"] == "Shop"
+    assert not ok("k8s", definition=project(name), **user)["changed"]
+    assert ok("k8s", definition=project(name), state="absent", **user)["changed"]
 
 
-def test_the_limits_of_a_project_request(cluster, namespace, proxy, ok, error):
+def test_the_limits_of_a_project_request(cluster, namespace, proxy, run, ok, error):
+    name = f"{namespace}-new"
     user = serve_project_requests(cluster, proxy)
-    assert ok("k8s", definition=project(namespace, labels={"a": "b"}))["result"]["metadata"]["labels"] == {"a": "b"}
+    assert ok("k8s", definition=project(name, labels={"a": "b"}))["result"]["metadata"]["labels"]["a"] == "b"
     assert not any(seen.path.endswith("/projectrequests") for seen in proxy.seen)
-    assert "belongs to someone else" in error("k8s", definition=project(namespace), **user)
-    assert "forbidden" in error("k8s", definition=project(namespace), state="absent", **user)
-    assert (
-        "cannot carry its label a"
-        in ok("k8s", definition=project(f"{namespace}-b", labels={"a": "b"}), **user)["warnings"][0]
-    )
+    assert "belongs to someone else" in error("k8s", definition=project(name), **user)
+    assert "forbidden" in error("k8s", definition=project(name), state="absent", **user)
+    partly = run("k8s", definition=project(f"{namespace}-b", labels={"a": "b"}), **user)
+    assert partly["failed"] and partly["changed"] and "cannot carry its label a" in partly["msg"]
     request = manifest("project.openshift.io/v1", "ProjectRequest", f"{namespace}-c")
     assert [ok("k8s", definition=request, **user)["changed"] for _run in range(2)] == [True, False]
     proxy.rule = lambda seen: None
@@ -354,6 +340,7 @@ def test_examples_and_files_beside_the_playbook(tmp_path, ok, live, play, adapte
 
 
 @pytest.mark.once
+@pytest.mark.usefixtures("no_controllers")
 def test_the_manuals_examples(cluster, namespace, tmp_path, ok, live, play):
     ok("k8s", definition=SERVICE)
     parameters = [{"name": name} for name in ("NAME", "REPLICAS", "HOST")]
@@ -374,6 +361,7 @@ def test_the_manuals_examples(cluster, namespace, tmp_path, ok, live, play):
 
 
 @pytest.mark.once
+@pytest.mark.usefixtures("no_controllers")
 def test_same_results_as_community_okd(cluster, namespace, proxy, ok, play):
     user = {**proxy.options, **serve_project_requests(cluster, proxy)}
     pem = cluster.authority.path.read_text()
@@ -404,7 +392,9 @@ def test_same_results_as_community_okd(cluster, namespace, proxy, ok, play):
         [one["changed"] for one in ours.values()] == [one["changed"] for one in theirs.values()] == [True, False, True]
     )
     spec = {key: value for key, value in theirs["route"]["result"]["spec"].items() if value is not None}
-    assert spec["tls"].pop("insecureEdgeTerminationPolicy") is None
+    assert spec["tls"].pop("insecureEdgeTerminationPolicy", None) is None
+    # community.okd's own default is null, where the server's is "None".
+    spec["wildcardPolicy"] = "None"
     assert ours["route"]["result"]["spec"] == {**spec, "tls": {**spec["tls"], "termination": "reencrypt"}}
     assert images(ours["image"]["result"]) == images(theirs["image"]["result"]) == ["web@sha256:1", "side:1"]
     assert ours["project"]["result"]["kind"] == theirs["project"]["result"]["kind"] == "Project"

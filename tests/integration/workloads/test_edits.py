@@ -99,13 +99,14 @@ def test_scale_selects_and_refuses(ok, run, error, live):
     ]
 
 
-def test_a_precondition_of_scale_holds_at_the_moment_of_the_write(cluster, namespace, proxy, ok, live):
+def test_a_precondition_of_scale_holds_at_the_moment_of_the_write(cluster, namespace, proxy, ok, error, live):
     ok("k8s", definition=workload("Deployment", "web", replicas=0))
-    assert "resource version" in ok("k8s_scale", **WEB, replicas=1, resource_version="1")["warning"]
+    assert "resource version" in error("k8s_scale", **WEB, replicas=1, resource_version="1")
+    assert "current replicas" in ok("k8s_scale", **WEB, replicas=0, current_replicas=3)["warning"]
+    assert "both a name and selectors" in error("k8s_scale", **WEB, replicas=1, label_selectors=["tier=batch"])
     path = f"/apis/apps/v1/namespaces/{namespace}/deployments/web"
     proxy.rule = first(1, is_write, after_another_writer(cluster, path, {"spec": {"replicas": 2}}))
-    overtaken = ok("k8s_scale", **WEB, replicas=1, current_replicas=0)
-    assert not overtaken["changed"] and "does not match with actual 2" in overtaken["warnings"][0]
+    assert "does not match with actual 2" in error("k8s_scale", **WEB, replicas=1, current_replicas=0)
     assert live("deploy", "web")["spec"]["replicas"] == 2
 
 
@@ -198,7 +199,8 @@ def test_rollback_does_what_kubectl_does(cluster, namespace, ok, error, live, ki
 
     ours = {"kind": kind, "name": "ours"}
     roll_out("one")
-    first_run = ok("k8s_rollback", **ours)
+    assert "No rollout history found" in error("k8s_rollback", **ours)
+    first_run = ok("k8s_rollback", **ours, check_mode=True)
     assert not first_run["changed"] and "No rollout history found" in first_run["rollback_info"][0]["warnings"][0]
     roll_out("two")
     roll_out("three", hostname="added")
@@ -231,10 +233,9 @@ def test_rollback_leaves_alone_what_it_cannot_roll_back(ok, error):
         ok("k8s", definition=workload("Deployment", "web", version, replicas=0), wait=True)
     twin = workload("Deployment", "web", "twin", replicas=0) | {"metadata": {"name": "twin"}}
     ok("k8s", definition=[twin, manifest("apps/v1", "Deployment", "web", spec={"paused": True})], wait=True)
-    assert (
-        "No rollout history" in ok("k8s_rollback", kind="deploy", field_selectors=["metadata.name=twin"])["warnings"][0]
-    )
+    assert "No rollout history" in error("k8s_rollback", kind="deploy", field_selectors=["metadata.name=twin"])
     assert "is paused" in error("k8s_rollback", **WEB)
     assert "Cannot perform rollback on resource of kind ConfigMap" in error("k8s_rollback", kind="cm", name="m")
-    missing = ok("k8s_rollback", kind="deploy", name="gone")
+    assert "does not exist" in error("k8s_rollback", kind="deploy", name="gone")
+    missing = ok("k8s_rollback", kind="deploy", name="gone", check_mode=True)
     assert missing["rollback_info"] == [] and "does not exist" in missing["warnings"][0]

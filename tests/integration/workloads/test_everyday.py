@@ -96,9 +96,8 @@ def test_same_results_as_kubernetes_core(cluster, namespace, kubelet, ok, play):
     # The name "young" sorts last, since kubernetes.core may otherwise take its ReplicaSet for one of web's.
     cases = [
         ("k8s_rollback", web),
-        ("k8s_rollback", {**web, "name": "young"}),
         ("k8s_scale", {**web, "replicas": 1, "wait_sleep": 1, "wait_timeout": 90}),
-        ("k8s_scale", {**web, "replicas": 2, "current_replicas": 5}),
+        ("k8s_scale", {**web, "replicas": 1, "current_replicas": 5}),
         ("k8s_scale", {**web, "name": None, "replicas": 0, "wait": False}),
         ("k8s_json_patch", {**web, "patch": [{"op": "add", "path": "/metadata/labels", "value": {"a": "b"}}]}),
         ("k8s_json_patch", {**web, "patch": [{"op": "remove", "path": "/spec/nothing"}]}),

@@ -30,10 +30,12 @@ def test_what_cannot_be_restarted(ok, error):
         workload("Deployment", "a"),
         workload("Deployment", "b", paused=True),
         workload("StatefulSet", "c", updateStrategy={"type": "OnDelete"}),
+        workload("StatefulSet", "d", updateStrategy={"rollingUpdate": {"partition": 1}}),
     ]
     ok("k8s", definition=[{**body, "metadata": {**body["metadata"], "labels": {"x": "y"}}} for body in bodies])
     assert "b is paused" in error("k8s_restart", kind="deploy", label_selectors=["x=y"])
     assert "would replace no Pod" in error("k8s_restart", kind="sts", name="c")
+    assert "partition of 1" in error("k8s_restart", kind="sts", name="d")
     assert "not found" in error("k8s_restart", kind="sts", name="none")
     assert "cannot be restarted" in error("k8s_restart", kind="Pod", name="a")
     assert "give name or label_selectors" in error("k8s_restart", kind="deploy")

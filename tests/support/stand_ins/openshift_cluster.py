@@ -1,25 +1,13 @@
-"""CRDs that stand in for OpenShift's kinds on a real API server. No controller acts on their objects."""
+"""Manifests of OpenShift's kinds, and the work of its controllers, which the tests do themselves."""
 
 from __future__ import annotations
 
 import json
+import secrets
 
 from tests.support.cluster.fault_proxy import reset
-from tests.support.cluster.manifests import crd, install_crds, manifest, pod_template
+from tests.support.cluster.manifests import manifest, pod_template
 from tests.support.harness.programs import eventually
-
-SCALE = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}
-
-
-def install_openshift_kinds(plane):
-    install_crds(
-        plane,
-        crd("apps.openshift.io", "DeploymentConfig", subresources={"status": {}, "scale": SCALE}, shortNames=["dc"]),
-        crd("route.openshift.io", "Route", subresources={"status": {}}),
-        crd("template.openshift.io", "Template"),
-        crd("project.openshift.io", "Project", scope="Cluster"),
-        crd("project.openshift.io", "ProjectRequest", scope="Cluster"),
-    )
 
 
 def deployment_config(name, image=" ", automatic=True, **spec):
@@ -43,6 +31,7 @@ def generated(name, expression="[a-z0-9]{16}"):
 
 def grant(plane, user, name, **rule):
     """Give `user` one more right in the whole cluster, and return once the server knows of it."""
+    user, name = plane.user_name(user), f"{name}-{secrets.token_hex(4)}"
     rbac = "/apis/rbac.authorization.k8s.io/v1"
     plane.request("POST", f"{rbac}/clusterroles", {"metadata": {"name": name}, "rules": [rule]})
     binding = {"roleRef": {"kind": "ClusterRole", "name": name}, "subjects": [{"kind": "User", "name": user}]}
@@ -71,3 +60,45 @@ def answer_project_request(plane, user, lose_reply=False):
             request.reply(created.status, created.data)
 
     return answer
+
+
+def path_of(namespace, group, plural, name):
+    return f"/apis/{group}.openshift.io/v1/namespaces/{namespace}/{plural}/{name}"
+
+
+def images(body):
+    return [one["image"] for one in body["spec"]["template"]["spec"]["containers"]]
+
+
+def fire_trigger(plane, namespace, name, image="web@sha256:1"):
+    path = path_of(namespace, "apps", "deploymentconfigs", f"{name}?fieldManager=openshift-controller-manager")
+    pointers = "/spec/template/spec/containers/0/image", "/spec/triggers/1/imageChangeParams/lastTriggeredImage"
+    patch = [{"op": "add", "path": pointer, "value": image} for pointer in pointers]
+    plane.request("PATCH", path, patch, "application/json-patch+json")
+
+
+def roll_out(plane, namespace, name, phase="Complete"):
+    path = path_of(namespace, "apps", "deploymentconfigs", name)
+    request = {"apiVersion": "apps.openshift.io/v1", "kind": "DeploymentRequest", "name": name, "force": True}
+    record_rollout(plane, namespace, plane.request("POST", f"{path}/instantiate", request), phase)
+
+
+def record_rollout(plane, namespace, body, phase="Complete"):
+    name, number = body["metadata"]["name"], body["status"]["latestVersion"]
+    metadata = {
+        "labels": {"openshift.io/deployment-config.name": name},
+        "annotations": {
+            "openshift.io/deployment-config.latest-version": str(number),
+            "openshift.io/deployment.phase": phase,
+            "openshift.io/encoded-deployment-config": json.dumps(body),
+        },
+        "ownerReferences": [{key: (body | body["metadata"])[key] for key in ("apiVersion", "kind", "name", "uid")}],
+    }
+    spec = {"replicas": 0, "template": body["spec"]["template"]}
+    record = manifest("v1", "ReplicationController", f"{name}-{number}", metadata, spec=spec)
+    plane.request("POST", f"/api/v1/namespaces/{namespace}/replicationcontrollers", record)
+
+
+def project(name, title="Shop", **metadata):
+    metadata = {"annotations": {"openshift.io/display-name": title}, **metadata}
+    return manifest("project.openshift.io/v1", "Project", name, metadata)

@@ -119,7 +119,7 @@ def test_generated_values(oc):
         r"[\A]{255}": r"[!-/:-@\[-`{-~]{255}",
         "user[A-Z0-9]{3}-[a-f]{2}.": r"user[A-Z0-9]{3}-[a-f]{2}\.",
         "[x-C]{255}": "[x-zA-C]{255}",
-        "[a-z_]{9}": re.escape("[a-z_]{9}"),
+        "[a-z_]{9}[0-9]{2}": re.escape("[a-z_]{9}") + r"\d{2}",
         "plain": "plain",
         "": "",
     }
@@ -168,7 +168,18 @@ def test_what_oc_refuses_is_refused(oc, body, parameters, said):
 @pytest.mark.programs
 def test_parameter_file(oc, tmp_path):
     texts = [
-        *["x # note", '"a#b" # note', "'x#y'", " x y  ", r"'a\nb'", r'"a\r\n\"c\\d\te"', r"a\nb", "cut#here", "", '""'],
+        *[
+            "x # note",
+            '"a#b" # note',
+            "'x#y'",
+            " x y  ",
+            r"'a\nb'",
+            r'"a\r\n\"c\\d\te"',
+            r"a\nb",
+            "tab\t#note",
+            "",
+            '""',
+        ],
         *["a=b", "http://x:1", "it's", '"x', "$P0 ${P0} $HOME", '"a"b"', '"it\'s #1"', '" y "', "\tx", "é☃"],
     ]
     lines = [f"P{number}={text}" for number, text in enumerate(texts)]
@@ -179,12 +190,18 @@ def test_parameter_file(oc, tmp_path):
     arguments = {"parameters": {"D": "given"}, "parameter_file": str(path)}
     ours = process(body, **arguments)
     assert_same(ours, oc(body, **arguments))
-    assert len(ours["warnings"]) == 1 and "P7 ends at the #" in ours["warnings"][0]
+    assert not ours["warnings"]
     for encoding in ("utf-8-sig", "utf-16"):
         path.write_text("\n".join(lines), encoding)
         assert process(body, **arguments) == ours
+    path.write_text("A=cut#hush\n")
+    assert "line 1: the value of A would end at the #" in process(body, **arguments)["msg"]
     path.write_text("A=1\nhush\n")
     assert process(body, **arguments)["msg"].startswith(f"Cannot read {path}, line 2: write NAME=value")
+
+
+def test_a_generator_that_is_not_random_is_refused():
+    assert "nothing random" in process(showing(generated("PASSWORD", "[a-z]+")))["msg"]
 
 
 def test_exactly_one_template_is_needed():

@@ -175,7 +175,7 @@ class _Executor:
                 may_create=False,
             )
         except ApiError as error:
-            # OpenShift lets nobody edit a Project's labels, and an object's webhook may have gone with the bundle.
+            # An object's webhook may have gone with the bundle.
             if error.status == 401 or error.uncertain:
                 raise
             cluster.warn(f"{bare.label} keeps its label {PART_OF}. {error.message}")

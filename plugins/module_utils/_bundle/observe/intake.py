@@ -11,6 +11,8 @@ from ..._client.errors import ApiError, Unreachable
 from ..._objects import kinds
 from ..._objects.manifests import Manifest, authors_part
 from ..._operations.cluster import Cluster, NoSuchKind, Target
+from ..._operations.openshift_projects import may_write_namespace
+from ..._operations.server_side import past_the_view
 from ..applyset import ID, Bundle
 from ..decide import markers
 from ..settings import Settings
@@ -81,7 +83,7 @@ def _resolved(
     kind = manifest.kind, manifest.api_version
     try:
         if kind not in misses:
-            return Member(cluster.target(manifest, _VERBS), manifest.origin)
+            return Member(_as_stored(cluster, cluster.target(manifest, _VERBS)), manifest.origin)
     except (ApiError, Unreachable):
         raise
     except NoSuchKind as miss:  # It is slow to word, and a thousand documents may share it.
@@ -91,6 +93,17 @@ def _resolved(
     if may_come and misses[kind].may_come:
         return as_written(manifest, Standing.DEFERRED, f"The kind {manifest.api_version} {manifest.kind}")
     return as_written(manifest, Standing.UNUSABLE, misses[kind].message)
+
+
+def _as_stored(cluster: Cluster, target: Target) -> Target:
+    if target.traits.view_of == kinds.NAMESPACE and not (
+        cluster.check_mode or may_write_namespace(cluster, target.name)
+    ):
+        raise Failure(
+            "a bundle labels a Project through its Namespace, which this user may not patch. "
+            "Create it with the k8s module, and leave it out of the bundle."
+        )
+    return past_the_view(cluster, target)
 
 
 def _objection(member: Member, bundle: Bundle) -> str | None:
@@ -104,6 +117,8 @@ def _objection(member: Member, bundle: Bundle) -> str | None:
         return f"its annotation {markers.WAVE} must be a whole number, such as -1."
     if not member.target.resource.supports(*_VERBS):
         return f"a bundle needs a kind that supports {', '.join(_VERBS)}. Use the k8s module for it."
+    if member.target.traits.tag_field:
+        return "a tag cannot carry the bundle's label. List it in the spec.tags of its ImageStream."
     if member.place == ("", "ConfigMap", bundle.namespace, bundle.record_name):
         return "that is the name of the bundle's record. Give the object another name."
     if ID in labels or labels.get(PART_OF, bundle.id) != bundle.id:
