@@ -27,4 +27,4 @@ bugfixes:
   - A key wins over a YAML merge key that follows it.
   - A manifest that sets one side of an either-or field, such as ``value`` or ``valueFrom``, removes the other, in every write mode.
   - k8s - what a task of many objects downloads no longer grows with the other objects of the namespace.
-  - k8s - ``force`` on an unchanged Deployment is no longer a change.
+  - k8s - ``force`` on an unchanged Deployment is no longer a change, and it leaves Kubernetes' own finalizers on a claim or Service.

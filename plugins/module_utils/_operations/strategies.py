@@ -84,6 +84,12 @@ class Replace(Strategy):
             body = {"status": live["status"], **body}
         if filled := {key: present[key] for key in traits.controllers_annotations if key in present}:
             body = with_metadata(body, annotations={**filled, **(dig(body, "metadata", "annotations") or {})})
+        # Kubernetes' own finalizers guard data and load balancers, and are in nobody's manifest.
+        guards = [
+            one for one in dig(live, "metadata", "finalizers") or [] if one.partition("/")[0].endswith("kubernetes.io")
+        ]
+        if guards and "finalizers" not in body["metadata"]:
+            body = with_metadata(body, finalizers=guards)
         return Request("PUT", {**body, "rules": live.get("rules")} if is_aggregated(body) else body)
 
 

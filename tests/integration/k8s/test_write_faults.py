@@ -343,3 +343,11 @@ def test_an_unchanged_deployment_needs_no_dry_run(proxy, ok, mode):
     proxy.seen.clear()
     assert not ok("k8s", definition=body, **WRITE_MODES[mode])["changed"]
     assert {seen.method for seen in proxy.seen} == {"GET"}
+
+
+def test_a_replace_leaves_a_claim_its_protection(ok, live):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=spec)
+
+    assert [ok("k8s", definition=claim, force=True)["changed"] for _time in range(2)] == [True, False]
+    assert live("pvc", "data")["metadata"]["finalizers"] == ["kubernetes.io/pvc-protection"]
