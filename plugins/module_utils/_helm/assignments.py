@@ -74,7 +74,7 @@ def names_a_secret(key: Key) -> bool:
 
 def _is_text(key: Key, value: Any) -> bool:
     """A password of digits is a text too."""
-    return isinstance(value, str) or (type(value) is int and names_a_secret(key))
+    return isinstance(value, str) or (isinstance(value, int) and not isinstance(value, bool) and names_a_secret(key))
 
 
 def parse(given: Sequence[tuple[str, str]]) -> list[Assignment]:
