@@ -32,32 +32,12 @@ options:
     type: dict
   conditions:
     description:
+      - Each has a C(type), and a C(status) of V(True), V(False) or V(Unknown). It may have a C(reason), a C(message),
+        and a C(lastHeartbeatTime) and C(lastTransitionTime) as in RFC 3339.
       - Each takes the place of the object's condition of that type, and the other conditions stay.
-      - A condition that differs only in O(conditions[].lastTransitionTime) is left as it is.
+      - A condition that differs only in C(lastTransitionTime) is left as it is.
     type: list
     elements: dict
-    suboptions:
-      type:
-        description: The condition's type, such as V(Available).
-        type: str
-        required: true
-      status:
-        description: Whether the condition holds.
-        type: str
-        choices: ["True", "False", "Unknown"]
-        required: true
-      reason:
-        description: The cause, as one word in CamelCase.
-        type: str
-      message:
-        description: The cause, for people to read.
-        type: str
-      lastHeartbeatTime:
-        description: When the condition was last checked, as in RFC 3339.
-        type: str
-      lastTransitionTime:
-        description: When the condition last changed, as in RFC 3339.
-        type: str
   replace:
     description: Replace the whole status, conditions included.
     type: bool

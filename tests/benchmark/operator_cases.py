@@ -20,8 +20,12 @@ def reconcile(collection, folder, namespace):
         for name, bodies in {"settings": settings, "web": [workload("Deployment", part)]}.items():
             (folder / f"{part}-{name}.j2").write_text("\n---\n".join(map(json.dumps, bodies)) + "\n# As text.\n")
 
-        def applied(name, part=part, place=place):
-            return {"apply": True, "definition": f"{{{{ lookup('template', '{folder}/{part}-{name}.j2') }}}}", **place}
+        def applied(name, part=part):
+            return {
+                "apply": True,
+                "definition": f"{{{{ lookup('template', '{folder}/{part}-{name}.j2') }}}}",
+                "namespace": namespace,
+            }
 
         # kubernetes.core cannot write a status, so a label takes the place of operator_sdk.util's module.
         report = (

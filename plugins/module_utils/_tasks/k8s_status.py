@@ -14,18 +14,15 @@ from .._operations.status import Report
 from .._operations.turns import Item
 from .._operations.write import write
 
-_CONDITION: Json = {
-    "type": {"type": "str", "required": True},
-    "status": {"type": "str", "required": True, "choices": ["True", "False", "Unknown"]},
-    **{name: {"type": "str"} for name in ("reason", "message", "lastHeartbeatTime", "lastTransitionTime")},
-}
+# Not suboptions, since Ansible reserves the name `message`.
+_CONDITION_FIELDS = ("type", "status", "reason", "message", "lastHeartbeatTime", "lastTransitionTime")
 OPTIONS = {
     **options.CLUSTER,
     **options.NAME,
     "kind": {"type": "str", "required": True},
     "name": {"type": "str", "required": True},
     "status": {"type": "dict"},
-    "conditions": {"type": "list", "elements": "dict", "options": _CONDITION},
+    "conditions": {"type": "list", "elements": "dict"},
     "replace": {"type": "bool", "default": False, "aliases": ["force"]},
     "replace_lists": {"type": "bool", "default": False},
 }
@@ -58,7 +55,16 @@ def _status(given: Json) -> Json:
         raise Failure("Conditions are given both in conditions and in status. Give them in one place.")
     if isinstance(own, list) and not all(isinstance(dig(one, "type"), str) for one in own):
         raise Failure("Each item of status.conditions needs a type, such as Ready.")
-    return {**status, "conditions": list(map(options.given, given["conditions"]))} if given["conditions"] else status
+    return {**status, "conditions": list(map(_condition, given["conditions"]))} if given["conditions"] else status
+
+
+def _condition(given: Json) -> Json:
+    condition = {key: str(value) for key, value in given.items() if value is not None}
+    if unknown := [key for key in condition if key not in _CONDITION_FIELDS]:
+        raise Failure(f"A condition has no field {unknown[0]}. Its fields are {', '.join(_CONDITION_FIELDS)}.")
+    if not condition.get("type") or condition.get("status") not in ("True", "False", "Unknown"):
+        raise Failure("Each of conditions needs a type, and a status of True, False or Unknown.")
+    return condition
 
 
 MODULE = Module("k8s_status", OPTIONS, run)

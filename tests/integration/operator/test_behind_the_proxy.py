@@ -119,6 +119,11 @@ def test_status(ok, error, live):
     assert report(status={"b": 1}, force=True) == {"b": 1}
     assert not report(status={"b": 1}, replace=True)
     assert "both" in error("k8s_status", kind="Shop", name="shop", status={"conditions": [up]}, conditions=[up])
+    for bad, said in (
+        ({"type": "Up", "status": "yes"}, "True, False or Unknown"),
+        ({**up, "why": "a"}, "no field why"),
+    ):
+        assert said in error("k8s_status", kind="Shop", name="shop", conditions=[bad])
     assert "no status subresource" in error("k8s_status", kind="cm", name="kube-root-ca.crt", status={"a": 1})
     assert "404" in error("k8s_status", kind="Shop", name="other", status={"a": 1})
 
