@@ -12,9 +12,9 @@ releases:
           the other modules trust.
         - A Kind now wins over another resource's singular name, so ``authorization.openshift.io/v1
           LocalResourceAccessReview`` resolves on OpenShift 4.
-        - A ``//`` comment in a JSON file gives a message that names it.
         - A TLS handshake could fail with ``TLSV1_ALERT_DECODE_ERROR`` when a task
           opened several connections at once.
+        - A ``//`` comment in a JSON file gives a message that names it.
         - A ``wait_condition`` of type ``Failed`` on a Job is met, and a condition's
           type matches in any letter case.
         - A controller that kept rewriting an object's status caused false changes,
@@ -50,11 +50,11 @@ releases:
         - k8s_bundle - ``recreate`` no longer deletes an object whose replacement
           lacks an address or room in a quota, and puts the old object back if the
           create fails.
+        - k8s_bundle - ``state=absent`` keeps the Namespaces and the CRD that may
+          hold objects of a kind that is not served.
         - k8s_bundle - ``state=absent`` no longer deletes an adopted Namespace, Project
           or CRD that holds other people's objects, unless ``allow_destroy`` lists
           its kind. Those that release 0.1.0 created count as adopted.
-        - k8s_bundle - ``state=absent`` keeps the Namespaces and the CRD that may
-          hold objects of a kind that is not served.
         - k8s_bundle - a Job with ``ttlSecondsAfterFinished`` runs once for each version
           of its spec, and not on every run.
         - k8s_bundle - a PersistentVolume is no longer deleted under a claim that
@@ -95,15 +95,15 @@ releases:
           to false in a play that logs in as someone else midway.
         - A failure's ``msg`` holds the server's reason, such as ``NotFound``.
         - A task that does not use the ``kubernetes`` package runs without it.
-        - An unchanged Deployment or other workload mostly needs no dry run.
         - A task warns when a Pod's service account wins over ``KUBECONFIG``, and
           the k8s lookup warns when the task's ``environment`` names another cluster.
         - A wait of over ten seconds says on stderr what it is waiting for, when the
           task runs in-process.
+        - An unchanged Deployment or other workload mostly needs no dry run.
         - Paths in ``hidden_fields`` take ``[name=x]`` and ``[*]``.
         - Replies are requested with gzip, and the items of a loop share a connection
-          and resolved kinds. A loop that creates objects lists their names once, and
-          does not read each.
+          and resolved kinds. A loop that creates objects lists their names once,
+          and does not read each.
         - Tasks on a ``localhost`` in the inventory run in-process unless another
           interpreter is set. ``-v`` says why a task ran as a module.
         - The collection runs on ansible-core 2.16 and newer.
@@ -295,3 +295,238 @@ releases:
           name: kube_scheduler_rollout
           namespace: null
     release_date: '2026-12-26'
+  0.3.0:
+    changes:
+      breaking_changes:
+        - A key that stands twice at the top of a manifest is an error. Put ``---``
+          between the two objects, or remove the repeated key.
+        - A wait now fails within seconds if a container of the newest revision can
+          never start, as with an invalid image name. If something else corrects the
+          workload during the wait, name what you wait for in ``wait_fields``.
+        - Inside a Pod, a kubeconfig in ``KUBECONFIG`` or ``~/.kube/config`` now comes
+          before the service account, as in kubectl. If a job has such a file and
+          must reach the Pod's own cluster, set ``KUBECONFIG`` to a kubeconfig for
+          that cluster, or remove the file.
+        - Inside an Ansible operator, objects that a bundle or a server-side apply
+          creates are now owned by the custom resource, and are deleted with it. To
+          keep one, remove its ``metadata.ownerReferences`` in a later task.
+        - '``HTTPS_PROXY`` is now used at once, as in kubectl, and no direct connection
+          is tried. If it is set and your cluster must be reached directly, add the
+          cluster to ``NO_PROXY``. In a Pod, that is the address in ``KUBERNETES_SERVICE_HOST``.'
+        - '``module_defaults`` for kubernetes.core and community.okd now apply to
+          tasks renamed to ``kindred.cluster``, and those for ``kindred.cluster``
+          apply to redirected tasks. If a play uses the two names for two clusters,
+          set ``kubeconfig`` in the defaults of both.'
+        - '``wait_condition`` and ``wait_fields`` now make a task wait when it leaves
+          ``wait`` out. Set ``wait: false`` on such a task if it must not wait.'
+        - '``wait`` and bundles no longer take a custom object for ready while it
+          has ``Available=False``, while its kind has a rule that it does not meet,
+          or before its controller fills in its readiness column. Where no controller
+          runs yet, set ``wait: false``, or name something else to wait for in ``wait_fields``
+          or a bundle''s ``wait_for``.'
+        - helm - ``reuse_values`` and ``reset_then_reuse_values`` work without ``reset_values=false``,
+          and two of the three are an error. To drop old values, leave both out.
+        - helm - a ``chart_version`` that is not that of the folder or archive in
+          ``chart_ref`` is an error. Correct it, or leave it out.
+        - helm - objects of a release that were deleted or edited in the cluster are
+          put back. To keep an edit, list it in ``ignore_fields``, or set ``repair_drift=false``.
+        - helm - the CRDs in ``crds`` folders are updated when nothing is removed
+          from them. If something else manages them, set ``skip_crds``.
+        - helm - with ``wait`` or ``atomic``, an unchanged release that is not ready
+          fails the task. To pass regardless, leave the option out.
+        - helm, helm_template - in ``set_values``, a number under a name such as ``password``
+          or ``token`` is a text. If the chart needs a number, put it in ``values``.
+        - k8s - ``state=absent`` with no name, selector or ``delete_all`` fails. If
+          the name may be empty, give the task a ``when``.
+        - k8s - a ``src`` that is blank, as a failed download leaves it, is an error.
+          If it is meant to be empty, put a comment in it.
+        - k8s - a server-side apply of an OpenShift Role or RoleBinding returns the
+          ``rbac.authorization.k8s.io`` object. Read ``subjects`` in place of ``userNames``.
+        - k8s - a task fails if a ProjectRequest could not carry the Project's labels
+          or annotations. Leave them out, and have an administrator set them.
+        - k8s - with ``apply``, a key that leaves a Secret's ``stringData`` is removed.
+          A server-side apply of ``stringData`` now conflicts with another manager's
+          value, as ``data`` does; set ``force_conflicts`` to take it. Keys that you
+          removed before this release are still there, so delete them once.
+        - k8s lookup - it now follows its task's ``environment``, and the connection
+          options in the ``module_defaults`` of the ``k8s`` group. Pass ``kubeconfig``
+          to a lookup that must read another cluster than its task.
+        - k8s, k8s_config_resource_name - ``hash_content`` defaults to ``all``, so
+          an object with ``stringData`` or ``binaryData`` gets a new name once, and
+          its Pods restart. To keep the old name, set ``hash_content=data`` on the
+          task and in the filter.
+        - k8s, k8s_info - selectors count beside a ``name``, so an object that does
+          not match is neither deleted nor returned. To go by name alone, leave them
+          out.
+        - k8s_bundle - Argo CD's sync waves and hooks, and Helm's install and upgrade
+          hooks, now order the run, and each wave is waited for even with ``wait=false``.
+          Argo CD's ``Skip``, ``SyncFail`` and delete hooks are not created. To write
+          an object with the rest, give it the annotation ``kindred.cluster/wave``
+          with ``0``.
+        - k8s_bundle - ``keep_kinds`` also stops a prune and a recreate. If a task
+          with ``state=present`` should still prune those kinds, take the option off
+          it.
+        - k8s_bundle - ``state=absent`` keeps a Namespace or CRD that holds other
+          people's objects, also one that the bundle created. To delete it with all
+          that is inside, list its kind in ``allow_destroy``.
+        - k8s_bundle - a Job that deletes itself before its result can be read fails
+          the task. Let the user watch Jobs.
+        - k8s_bundle - a Job that failed, or a finished one whose spec changed, runs
+          again without ``recreate``. To stop that, mark it ``kindred.cluster/keep``.
+        - k8s_bundle - a created object is one line of the diff; set ``diff_created``
+          to see it whole. In every module's diff, a text of several lines is a list
+          of lines.
+        - k8s_bundle - a run takes back fields of its manifests that this collection's
+          other modules have changed. To let a task own such a field, list it in ``ignore_fields``.
+        - k8s_cp - a source folder written without a final slash stops the task where
+          the destination could be its copy or could hold it. Write the source with
+          the slash, and the copy's own path as the destination.
+        - k8s_cp - a vaulted file as ``local_path`` is refused, where its encrypted
+          text was copied. Pass ``lookup('file', ...)`` as ``content``.
+        - k8s_cp and the kubectl and oc connections - the container needs ``head``
+          on every version of Kubernetes. Add it to an image that lacks it.
+        - k8s_drain - Pods that come to the node in spite of the cordon are evicted
+          too, and the task fails if they keep coming. Leave them out with ``pod_selectors``.
+        - k8s_exec - with ``stdin``, the command is started by the image's ``sh``
+          if there is one, so a missing program gives exit code 127, and some shells
+          drop variables whose names have a dot. Pass such a variable with the program
+          ``env``.
+        - k8s_exec, k8s_cp and the kubectl and oc connections - a stream that is silent
+          for ``request_timeout`` fails. Raise it for a command that pauses so long
+          in reading a large ``stdin``.
+        - k8s_info - a wait fails if no matching object or kind appears in time. To
+          only look whether one exists, leave ``wait`` out.
+        - k8s_restart - a StatefulSet whose partition holds back every Pod fails the
+          task. Lower the partition first.
+        - k8s_rollback - a missing workload, or one with no earlier revision, fails
+          the task. In a ``rescue`` that may follow a first deployment, set ``ignore_errors``.
+        - k8s_scale - an unmet ``current_replicas`` or ``resource_version`` fails
+          the task, unless the number is right already. If you use one as a filter,
+          set ``continue_on_error``.
+        - k8s_scale, k8s_rollback, k8s_restart - a name together with selectors is
+          an error. Remove the selectors, which were ignored.
+        - k8s_upgrade_info, k8s_kind_info - a blank file in ``src``, or input with
+          no object, no longer passes. Put a comment in a file that is meant to be
+          empty.
+        - k8s_upgrade_info, k8s_kind_info - the subfolders of ``src`` are read too.
+          If one holds YAML that is no manifest, list the folders or files that you
+          mean in ``src``.
+        - kube_scheduler role - the values of ``--profiling``, ``--contention-profiling``
+          and ``--kube-api-*`` go into the config, since a config file turns those
+          flags off. Schedulers with such flags restart once. To keep the default,
+          remove the flag.
+        - kube_scheduler role and modules - an extender's private key in the config
+          (``inline-key``) is an error. Use ``keyFile``.
+        - match_capabilities - hosts from Nova's API are judged under the scheduler's
+          names, and ``passes`` is null where the API does not show a value. If you
+          matched the API's names, such as ``capabilities:vcpus``, use the one that
+          ``reason`` gives.
+        - nova_scheduler role, nova_scheduler_config - ``metrics.weight_setting``
+          needs ``metrics.required`` or MetricsFilter, since by Nova's default one
+          host without the metric fails every request. Set ``required``.
+        - nova_scheduler role, nova_scheduler_config - a ``restart_command`` that
+          only reloads is refused, since it cannot roll back. Give one that stops
+          and starts the scheduler.
+        - nova_scheduler role, nova_scheduler_config - an ``enabled_filters`` that
+          lacks a filter of nova.conf fails, where it warned and dropped the filter.
+          Add the filter to your list, or name it in ``remove_filters``.
+        - nova_scheduler role, nova_scheduler_config - fail, where they warned, if
+          the scheduler may never use the drop-in's values. This affects a scheduler
+          whose command line is hidden, as in a container, while nova.conf sets the
+          same option, and a ``path`` where the unit does not look. Give ``read_order``.
+        - openshift_process - ``namespace`` without ``name`` or ``namespace_target``
+          is an error when objects are written. Rename it to ``namespace_target``.
+        - openshift_process - a ``#`` directly after a value in ``parameter_file``
+          is an error. Put the value in quotes, or a space before the comment.
+        - openshift_process - a generator with nothing random in it is an error, and
+          so is ``state=absent`` for objects whose generated names cannot be found.
+          Give the value in ``parameters``.
+        - openshift_route - ``tls`` settings that the ``termination`` would not use
+          are an error. Set ``termination``, or remove them.
+        - redirect - ``group/kubernetes.core.k8s`` no longer reaches Helm tasks, as
+          in kubernetes.core itself. Set the defaults of redirected Helm tasks in
+          ``group/kubernetes.core.helm``.
+        - software_config role - an agent whose deployment outlasts ``software_config_hook_timeout``
+          is left running, where it was restarted and the deployment lost. If you
+          need the restart, raise the timeout.
+        - software_config role, its module and filters - ``init_data`` that names
+          nothing to poll is refused. Give the server's metadata, or its attribute
+          ``os_collect_config``.
+      bugfixes:
+        - A manifest that sets one side of an either-or field, such as ``value`` or
+          ``valueFrom``, removes the other. A key wins over a YAML merge key that
+          follows it.
+        - A wait no longer judges an edited Route or CRD by its old status, or times
+          out on an unused claim whose class the user may not read.
+        - OpenShift - image triggers no longer conflict with a server-side apply,
+          ``apply`` keeps an ImageStream's other tags, and Projects, tags and Routes
+          can be updated in every write mode.
+        - helm - Ansible's ``timeout`` leaves no upgrade pending, SOCKS proxies work,
+          and so does ``force_conflicts`` on a release that Helm 3 made.
+        - k8s - ``force`` leaves Kubernetes' own finalizers in place, and what a task
+          downloads no longer grows with the other objects of its namespace.
+        - k8s_bundle - a blank file stops the prune, and restored objects that only
+          have the bundle's label are listed as ``kept``.
+        - k8s_cp, k8s_exec and the connection plugins - output that lost its end over
+          a slow link no longer counts as success. Thousands of small files can be
+          copied out of a Pod.
+        - k8s_upgrade_info - only the revision that a Helm release's next upgrade
+          starts from counts, and OpenShift's APIRequestCounts are read.
+        - software_config_info and match_capabilities agree with real Heat and Nova
+          on deployments that are never signalled, error outputs, and specs left to
+          Placement.
+      major_changes:
+        - The ansible-lint rule ``kubernetes-kind``, ``k8s_validate`` and ``k8s_sandbox``
+          check and test a repository without a cluster. The catalogs reach to Kubernetes
+          1.37.
+        - The modules run behind an Ansible operator's proxy, and waits know the kinds
+          of OLM, the Gateway API, cert-manager, Flux, Argo, OpenShift and KubeVirt.
+        - helm - repairs a release that has drifted, and keeps its CRDs up to date.
+        - k8s_bundle - waves, migrations, ``restart_on_change``, ``atomic``, ``wait_for``
+          and ``drift``. Check mode works for a user who may only read, in ``k8s``
+          too.
+      minor_changes:
+        - A failed wait leads with its cause, and ``wait_log_lines`` adds the end
+          of the failing containers' logs.
+        - '``template`` takes a folder. k8s_bundle takes it beside ``src``, and k8s_kind_info
+          and k8s_upgrade_info take all of a bundle''s inputs.'
+        - helm_info lists releases when it has no name, and helm_template takes ``kube_version``
+          and ``api_versions``.
+        - k8s_drain - check mode names the disruption budgets that hold Pods, and
+          lists those Pods in ``held_pods``.
+        - k8s_rollback and k8s_restart support DeploymentConfigs, and a bundle can
+          have OpenShift's Projects, Roles and RoleBindings.
+        - software_config role - one run takes a new server to an agent that polls.
+      release_summary: This release corrects defaults that gave wrong results, so
+        read the porting guide first. It can release an application with one task,
+        repair a Helm release, run inside Ansible operators, and check a repository
+        without a cluster.
+      security_fixes:
+        - A credential plugin runs again after any task that could have changed the
+          login, so later tasks no longer act as the first user.
+        - A user who leaves the ``subjects`` of an OpenShift RoleBinding or ClusterRoleBinding
+          loses the role. Run your playbooks once to revoke what earlier runs left.
+        - helm, helm_template - no text of ``set_values`` is on the command line,
+          no value is in ``command``, and a YAML error quotes none.
+        - k8s_cp - the diff shows the lines of a file only if its mode lets everyone
+          read it.
+    fragments:
+      - release.yml
+    modules:
+      - description: Take a Helm release back to an earlier revision
+        name: helm_rollback
+        namespace: ''
+      - description: List the bundles of a cluster, with their objects, readiness
+          and drift
+        name: k8s_bundle_info
+        namespace: ''
+      - description: Start a throwaway Kubernetes API server for tests
+        name: k8s_sandbox
+        namespace: ''
+      - description: Set the status and conditions of an object, as its operator does
+        name: k8s_status
+        namespace: ''
+      - description: Check the kinds and fields of manifests, with or without a cluster
+        name: k8s_validate
+        namespace: ''
+    release_date: '2026-12-31'

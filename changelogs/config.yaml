@@ -16,9 +16,9 @@ prelude_section_name: release_summary
 prelude_section_title: Release Summary
 trivial_section_name: trivial
 sections:
+  - [breaking_changes, Porting Guide]
   - [major_changes, Major Changes]
   - [minor_changes, Minor Changes]
-  - [breaking_changes, Breaking Changes]
   - [deprecated_features, Deprecated Features]
   - [removed_features, Removed Features]
   - [security_fixes, Security Fixes]
