@@ -176,7 +176,7 @@ class Batch:
         try:
             if target.traits.tag_field:
                 return openshift_tags.write_tag(cluster, target, item.live, intent.strategy, intent.may_create)
-            if isinstance(intent.strategy, ServerSideApply):
+            if isinstance(intent.strategy, ServerSideApply) and (item.live or intent.may_create):
                 return server_side.apply(cluster, target, item.live, intent.strategy.owner)
             return write(
                 cluster, target, item.live, intent.strategy, dry_run=cluster.check_mode, may_create=intent.may_create

@@ -351,3 +351,9 @@ def test_a_replace_leaves_a_claim_its_protection(ok, live):
 
     assert [ok("k8s", definition=claim, force=True)["changed"] for _time in range(2)] == [True, False]
     assert live("pvc", "data")["metadata"]["finalizers"] == ["kubernetes.io/pvc-protection"]
+
+
+@pytest.mark.parametrize("mode", WRITE_MODES)
+def test_patched_never_creates(ok, live, mode):
+    assert not ok("k8s", definition=config_map("missing"), state="patched", **WRITE_MODES[mode])["changed"]
+    assert live("ConfigMap", "missing") is None
