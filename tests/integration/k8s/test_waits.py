@@ -39,7 +39,7 @@ def test_what_cannot_become_ready_fails_at_once_with_its_reason(namespace, play)
     done = play(
         [
             waits("job", job("doomed", "fails")),
-            waits("deadline", workload("Deployment", "stuck", "missing", progressDeadlineSeconds=1)),
+            waits("deadline", workload("Deployment", "stuck", "missing", progressDeadlineSeconds=6)),
             waits("names", [crd(group, "Thing"), crd(group, "Other", shortNames=["things"])]),
         ]
     )
