@@ -36,6 +36,8 @@ def platform(cluster, namespace):
     """Objects to which the server adds defaults, inside atomic lists too, and that it spells in its own way."""
     group = f"{namespace}.example.com"
     install_crds(cluster, crd(group, "Route", schema=ROUTED))
+    # A reader learns a custom kind's defaults from the published schema, which trails its CRD.
+    programs.eventually(lambda: "weight" in str(cluster.get(f"/openapi/v3/apis/{group}/v1")), "the published schema")
     database = workload("StatefulSet", "db", replicas=0, serviceName="db")
     database["spec"]["volumeClaimTemplates"] = [
         {"metadata": {"name": "data"}, "spec": bundles.claim("data", "1024Mi")["spec"]}

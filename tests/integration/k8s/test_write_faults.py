@@ -264,7 +264,7 @@ def test_a_status_that_the_server_drops(ok):
 
 
 @pytest.mark.parametrize(
-    ("group", "kind"), [("image.openshift.io", "ImageStreamTag"), ("user.openshift.io", "UserIdentityMapping")]
+    ("group", "kind"), [("image.openshift.io", "ImageSignature"), ("user.openshift.io", "UserIdentityMapping")]
 )
 def test_no_dry_run_goes_to_a_kind_that_would_carry_it_out(cluster, proxy, ok, group, kind):
     """A CRD stands in for the kind."""
@@ -274,7 +274,8 @@ def test_no_dry_run_goes_to_a_kind_that_would_carry_it_out(cluster, proxy, ok, g
     )
     ok("k8s", definition=old)
     proxy.seen.clear()
-    for options in WRITE_MODES.values():
+    forced = {"apply": True, "server_side_apply": {"field_manager": "test", "force_conflicts": True}}
+    for options in {**WRITE_MODES, "server": forced}.values():
         results = ok("k8s", definition=[new, other], check_mode=True, **options)["result"]["results"]
         assert [one["changed"] for one in results] == [True, True]
     assert ok("k8s", definition=old, state="absent", check_mode=True)["changed"]

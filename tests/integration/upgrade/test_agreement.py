@@ -83,7 +83,8 @@ def test_names_resolve_as_on_the_server(seen, release):
 def test_a_new_cluster_is_all_clear_and_the_check_does_not_find_itself(seen, release):
     for check in seen[release]["checks"]:
         assert (check["all_clear"], check["findings"], check["cluster_version"]) == (True, [], release), check["report"]
-        assert [one for one in check["warnings"] if "newest catalog" not in one] == []
+        (warning,) = (one for one in check["warnings"] if "newest catalog" not in one)
+        assert warning.startswith(f"From {release} this skips a minor release")
 
 
 def test_what_the_control_plane_writes_in_a_doomed_version_is_no_error(seen):
