@@ -45,11 +45,11 @@ define lint_with
 $(1)/ruff check .
 $(1)/ruff format --check .
 cd $(BUILD)/collections && $(1)/mypy --config-file $(CURDIR)/pyproject.toml -p ansible_collections.kindred.cluster.plugins
-	$(OLDEST)/mypy --no-explicit-package-bases extensions/ansible-lint
 endef
 
 lint: $(CHECK_NEEDS)
 	$(call lint_with,$(OLDEST))
+	$(OLDEST)/mypy --no-explicit-package-bases extensions/ansible-lint
 
 ansible-lint: $(CHECK_NEEDS)
 	$(OLDEST)/ansible-lint --offline

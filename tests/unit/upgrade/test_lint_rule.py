@@ -119,6 +119,7 @@ def places(found):
     return {(one["location"]["path"], one["location"]["lines"]["begin"], one["check_name"]) for one in found}
 
 
+@pytest.mark.programs
 def test_it_reports_the_marked_lines_and_no_others(lint, tmp_path):
     assert places(lint()) == {
         (f"roles/shop/{name}", number, f"kubernetes-kind[{sort}]")
@@ -129,6 +130,7 @@ def test_it_reports_the_marked_lines_and_no_others(lint, tmp_path):
     assert not list(tmp_path.rglob("ran"))
 
 
+@pytest.mark.programs
 def test_fix_adds_a_missing_version_and_nothing_else(lint, tmp_path):
     lint("--fix")
     expected = yaml.safe_load(TASKS)
@@ -137,6 +139,7 @@ def test_fix_adds_a_missing_version_and_nothing_else(lint, tmp_path):
     assert yaml.safe_load((tmp_path / "roles/shop/tasks/main.yml").read_text()) == expected
 
 
+@pytest.mark.programs
 def test_the_target(lint, tmp_path):
     resources = [{"resource": "subscriptions", "kind": "Subscription", "namespaced": True}]
     apis = [{"api_version": f"{group}.example.com/v1", "resources": resources} for group in "ab"]
