@@ -26,7 +26,7 @@ SPECS = {
     "ssd": "true",
 }
 MATCH = "compute_hosts | kindred.cluster.match_capabilities(specs)"
-CASES = {
+EXPRESSIONS = {
     "names of the hosts that pass": f"{MATCH} | selectattr('passes') | map(attribute='name')",
     "every verdict kept in a fact": MATCH,
 }
@@ -64,12 +64,12 @@ def measure():
         folder = Path(scratch)
         hosts = [_host(number, rng) for number in range(HOSTS)]
         (folder / "input.json").write_text(json.dumps({"compute_hosts": hosts, "specs": SPECS}))
-        expressions = ["compute_hosts | length", *CASES.values()]
+        expressions = ["compute_hosts | length", *EXPRESSIONS.values()]
         rounds = [[_seconds(folder, expression) for expression in expressions] for _round in range(ROUNDS)]
     start_up, *medians = map(statistics.median, zip(*rounds, strict=True))
     return [
         (f"match_capabilities, {HOSTS:,} hosts, {len(SPECS)} specs: {case}", f"{median - start_up:.1f} s")
-        for case, median in zip(CASES, medians, strict=True)
+        for case, median in zip(EXPRESSIONS, medians, strict=True)
     ]
 
 
