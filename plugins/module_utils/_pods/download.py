@@ -177,7 +177,8 @@ def _unpack(
 def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[bytes]:
     file: Any = archive.extractfile(member)
     try:
-        yield from iter(lambda: file.read(trees.CHUNK_BYTES), b"")
+        for start in range(0, member.size, trees.CHUNK_BYTES):
+            yield file.read(min(member.size - start, trees.CHUNK_BYTES))
     except tarfile.TarError:
         raise Broken(f"The archive from the Pod ends in the middle of {member.name}. Try again.") from None
 

@@ -24,7 +24,7 @@ _REMEDY = "k8s_cp needs it for this copy. Use an image that has it, or a contain
 _LOOK = r"""
 look() {
   for p do
-    if [ -L "$p" ]; then printf 'L'; readlink -n -- "$p"; elif [ -e "$p" ]; then printf E; fi
+    if [ -L "$p" ]; then printf 'L'; readlink -n -- "$p"; elif [ -e "$p" ]; then printf 'E\0'; continue; fi
     printf '\0'
   done
   stat -c '%f %s %u:%g' -- "$@" 2>/dev/null || :
