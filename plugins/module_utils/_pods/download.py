@@ -30,10 +30,11 @@ def stays_inside(name: str, link: str) -> bool:
 
 
 def plan_for(container: Container, origin: str, source: Tree, root: str) -> CopyPlan:
-    present = {}
+    present: Tree = {}
     for name in source:
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            present[name] = trees.local_entry(trees.below(root, name))
+        if not name or name.rpartition("/")[0] in present:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                present[name] = trees.local_entry(trees.below(root, name))
     plan = CopyPlan(root, source, present)
     return trees.compare(
         plan,

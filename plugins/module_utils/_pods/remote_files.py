@@ -7,39 +7,34 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from shlex import quote
 from typing import Callable, TypeVar
 
 from .._base.errors import Failure
 from .container import Broken, Container, Input, MissingProgram
-from .trees import FOLDER, MD5, SHA256, FileFacts, Tree, below
+from .trees import FOLDER, LINK, MD5, SHA256, FileFacts, Tree, below
 
 _BATCH_BYTES = 60_000
 _TRIES = 3
 _Result = TypeVar("_Result")
 _LACKS = re.compile(r"kindred-lacks:(\S+)")
 _REMEDY = "k8s_cp needs it for this copy. Use an image that has it, or a container that shares the volume and has it."
-# Every field ends in NUL, the one byte that no name holds.
-_LOOK = r"""
-look() {
-  for p do
-    if [ -L "$p" ]; then printf 'L'; readlink -n -- "$p"; elif [ -e "$p" ]; then printf 'E\0'; continue; fi
-    printf '\0'
-  done
-  stat -c '%f %s %u:%g' -- "$@" 2>/dev/null || :
-  printf '\0'
-}
-"""
+# A shell's loop over every file would take longer than the copy. Names end in NUL, the one byte that none holds.
 _WALK = r"""
+matched() { if [ $# != 1 ] || [ "${1%\*}" = "$1" ] || [ -L "$1" ] || [ -e "$1" ]; then printf '%s\0' "$@"; fi; }
 walk() {
   [ -r "$1" ] && [ -x "$1" ] || { printf '%s: Permission denied\n' "$1" >&2; exit 1; }
-  for p in "$1"/* "$1"/.[!.]* "$1"/..?*; do
-    if [ -L "$p" ] || [ -e "$p" ]; then printf '%s\0' "$p"; fi
-    if [ -d "$p" ] && [ ! -L "$p" ]; then walk "$p"; fi
+  matched "$1"/*; matched "$1"/.[!.]*; matched "$1"/..?*
+  for p in "$1"/*/ "$1"/.[!.]*/ "$1"/..?*/; do
+    if [ -d "$p" ] && [ ! -L "${p%/}" ]; then walk "${p%/}"; fi
   done
 }
 """
+_READ_LINKS = r"""links() { for p do readlink -n -- "$p"; printf '\0'; done; }""" + "\n"
+# stat cannot print NUL, so a line ends in two slashes, which no name holds. It exits with 1 if a path is missing.
+_STAT, _STAT_MAY_MISS = "stat -c '%f %s %u:%g %n//' --", "2>/dev/null || [ $? = 1 ]"
+_FACTS = re.compile(r"([0-9a-f]+) ([0-9]+) ([0-9:]+) (.+?)//\n", re.DOTALL)
 
 
 class ScriptFailed(Failure):
@@ -134,26 +129,25 @@ def look(container: Container, root: str, names: list[str], folders: Iterable[st
     paths = {below(root, name) + ("/." if name in followed else ""): name for name in names}
     # A file where a folder is wanted is found only under its plain name.
     paths = {**{below(root, name): name for name in followed}, **paths}
-    fields = iter(_ask(container, f"look at {root}", _LOOK + over("look", paths)).split("\0"))
-    tree = {}
-    for batch in batches(paths):
-        found = [(path, mark[1:]) for path, mark in zip(batch, fields) if mark]
-        facts = [re.fullmatch(r"([0-9a-f]+) ([0-9]+) ([0-9:]+)", line) for line in next(fields, "").splitlines()]
-        for (path, link), fact in zip(found, facts):
-            if fact:
-                tree[paths[path]] = FileFacts.of(int(fact[1], 16), int(fact[2]), fact[3], link)
-        if len(found) != len(facts) or not all(facts):
-            raise Failure(f"Files at {root} in {container.label} came or went while they were listed. Try again.")
+    facts = _ask(container, f"look at {root}", "set -e\n" + over(_STAT, paths, _STAT_MAY_MISS))
+    found = {path: FileFacts.of(int(mode, 16), int(size), owner) for mode, size, owner, path in _FACTS.findall(facts)}
+    if links := [path for path, entry in found.items() if entry.kind == LINK]:
+        targets = _ask(container, f"look at {root}", _READ_LINKS + over("links", links)).split("\0")
+        found.update({path: replace(found[path], link=target) for path, target in zip(links, targets)})
+    tree = {name: found[path] for path, name in paths.items() if path in found}
     return {name: tree[name] for name in names if name in tree}
 
 
 def survey(container: Container, place: Place) -> Tree:
     """All that lies at `place`. The container is not trusted: each name must lie in a folder of the same list."""
-    names = [""]
-    if place.is_folder:
-        listed = _ask(container, f"list {place.path}", f"{_WALK}cd {quote(place.path)} && walk .")
-        names += [name[2:] for name in listed.split("\0")[:-1]]
-    tree = look(container, place.path, names)
+    names = _names_in(container, place.path) if place.is_folder else []
+    tree = look(container, place.path, ["", *names])
+    # A file that has gone since is no fault.
+    if (unseen := set(names) - set(tree)) and (stuck := unseen.intersection(_names_in(container, place.path))):
+        raise Failure(
+            f"Cannot copy {below(place.path, min(stuck))}: {container.label} lists it, but cannot look at it. "
+            "Check its volume, and the length of its path."
+        )
     for name in filter(None, tree):
         parent = tree.get(posixpath.dirname(name))
         if {"", ".", ".."} & set(name.split("/")) or not parent or parent.kind != FOLDER:
@@ -161,6 +155,11 @@ def survey(container: Container, place: Place) -> Tree:
                 f"The {container.label} listed {name!r}, which is not inside {place.path}. Nothing was copied."
             )
     return {name: tree[name] for name in sorted(tree)}
+
+
+def _names_in(container: Container, folder: str) -> list[str]:
+    listed = _ask(container, f"list {folder}", f"{_WALK}cd {quote(folder)} && walk .")
+    return [name[2:] for name in listed.split("\0")[:-1]]
 
 
 def digests(container: Container, paths: list[str], algorithm: str = SHA256) -> list[str]:

@@ -33,7 +33,7 @@ class FileFacts:
     link: str = ""
 
     @classmethod
-    def of(cls, mode: int, size: int, owner: str, link: str) -> FileFacts:
+    def of(cls, mode: int, size: int, owner: str, link: str = "") -> FileFacts:
         kind = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}.get(stat.S_IFMT(mode), SPECIAL)
         return cls(kind, mode & _MODE_BITS, size if kind == FILE else 0, owner, link)
 
@@ -71,7 +71,7 @@ class CopyPlan:
 
 
 def below(root: str, name: str) -> str:
-    return os.path.join(root, name) if name else root
+    return f"{root.removesuffix('/')}/{name}" if name else root
 
 
 def draft_beside(path: str) -> str:

@@ -96,9 +96,9 @@ class _Copy:
         self.plan = plan = placing.place(placing.Spelling("local_path", local or ""), source.tree, destination)
         said = f"{local} successfully copied into remote Pod into {remote}"
         self._describe(said if local else f"Content successfully copied into {remote} on remote Pod", plan)
-        self.diff = _listing(plan, lambda name: upload.result_of(plan, name, preserve))
-        if task.diff_mode and plan.files == [""]:
-            self.diff = _text_diff(container, source, plan, preserve) or self.diff
+        if task.diff_mode:
+            lines = _text_diff(container, source, plan, preserve) if plan.files == [""] else None
+            self.diff = lines or _listing(plan, lambda name: upload.result_of(plan, name, preserve))
         if plan.names and not task.check_mode:
             upload.Upload(container, source, plan, preserve, place.checksum).carry_out(task.warn)
 
@@ -121,7 +121,8 @@ class _Copy:
         )
         self.plan = plan = placing.place(placing.Spelling("remote_path", remote), source, destination)
         self._describe(f"{remote} successfully copied locally into {local}", plan)
-        self.diff = _listing(plan, lambda name: download.result_of(plan, name))
+        if self._task.diff_mode:
+            self.diff = _listing(plan, lambda name: download.result_of(plan, name))
         if plan.names and not self._task.check_mode:
             download.carry_out(container, place, plan)
 

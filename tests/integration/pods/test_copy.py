@@ -171,6 +171,14 @@ def test_folders_are_right_after_a_cut_upload(push, toolbox, remote, site, proxy
     assert not cut["changed"] and toolbox.run("ls -RA /data | grep -ac kindred || :") == "0\n"
 
 
+def test_a_file_that_cannot_be_looked_at_is_not_left_out_in_silence(pull, toolbox, remote, tmp_path):
+    # The last name makes a path that is too long for the system to open.
+    deep = "/".join(["d" * 250] * 16)
+    toolbox.run(f"mkdir -p {remote}/{deep} && cd {remote}/{deep} && echo data >{'f' * 250}")
+    result = pull(f"{remote}/", tmp_path / "back", check_mode=True)
+    assert result["failed"] and "lists it, but cannot look at it" in result["msg"]
+
+
 def test_backslashes_in_names(pull, toolbox, remote, tmp_path):
     toolbox.run(rf"mkdir {remote}; cd {remote}; touch 'a\tb' 'c\\d' 'e\101'")
     assert changed(pull(remote, tmp_path / "back", container="gnu"))
