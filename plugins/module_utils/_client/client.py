@@ -48,7 +48,8 @@ class Client:
         self.connection = connection
         self.context = effective_context(connection, warn)
         self.server: str = self.context.cluster.fields["server"]
-        self.is_behind_an_operator = operator_proxy.names_an_owner(self.context.user)
+        self.owner_kind = operator_proxy.owner_kind(self.context.user)
+        self.is_behind_an_operator = self.owner_kind is not None
         self.outages = Outages()
         self.has_changed_kinds = False
         self._controller = controller.current()

@@ -7,20 +7,42 @@ import json
 from dataclasses import replace
 from typing import Callable
 
-from .._base.data import Json, dig
+from .._base.data import Json, dig, with_metadata
 from .errors import ApiError
 from .kubeconfig import Entry
 from .paths import escaped
 from .replies import Reply
 
+# They stand for the reference on an object that is outside its owner's namespace.
+_OWNER_ANNOTATIONS = ("operator-sdk/primary-resource", "operator-sdk/primary-resource-type")
 
-def names_an_owner(user: Entry) -> bool:
+
+def owner_kind(user: Entry) -> str | None:
     """The operator's kubeconfig has the custom resource as its user. The proxy makes that the owner of what is POSTed."""
     try:
         owner = json.loads(base64.urlsafe_b64decode(user.text("username") or ""))
     except ValueError:
-        return False
-    return isinstance(owner, dict) and {"kind", "name", "uid"} <= owner.keys()
+        return None
+    return str(owner["kind"]) if isinstance(owner, dict) and {"kind", "name", "uid"} <= owner.keys() else None
+
+
+def still_owned(body: Json, live: Json, kind: str, is_whole: bool) -> Json:
+    """`body` with the owner that the proxy gave to `live`, where it would otherwise be written over.
+
+    An ownerReferences that is null or empty sets the object free. `is_whole`: what `body` leaves out is removed.
+    """
+    given, present = body["metadata"], live["metadata"]
+    listed = given.get("ownerReferences") or []
+    if isinstance(listed, list) and (listed or (is_whole and "ownerReferences" not in given)):
+        uids = [dig(one, "uid") for one in listed]
+        if kept := [
+            one for one in present.get("ownerReferences") or [] if one["kind"] == kind and one["uid"] not in uids
+        ]:
+            body = with_metadata(body, ownerReferences=[*listed, *kept])
+    marks = {key: value for key in _OWNER_ANNOTATIONS if (value := dig(present, "annotations", key))}
+    return (
+        with_metadata(body, annotations={**marks, **(given.get("annotations") or {})}) if is_whole and marks else body
+    )
 
 
 def is_from_the_cache(reply: Reply) -> bool:

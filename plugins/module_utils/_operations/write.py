@@ -11,7 +11,7 @@ from typing import Any
 
 from .._base.data import Json, dig, with_metadata, without
 from .._base.errors import Failure
-from .._client import refusals, retries
+from .._client import operator_proxy, refusals, retries
 from .._client.errors import ApiError, TimedOut
 from .._objects import comparison, field_sets, image_triggers, redaction
 from .._objects.manifests import is_aggregated, is_secret, without_server_fields
@@ -19,7 +19,7 @@ from . import sending
 from .changes import Action, Change, unchanged
 from .cluster import Cluster, Target
 from .read import settle_doubt
-from .strategies import Request, Strategy
+from .strategies import Patch, Replace, Request, Strategy
 
 _TRIES_AGAINST_OTHER_WRITERS = 20
 _TRIES_AGAINST_STATUS_UPDATES = 3
@@ -112,7 +112,7 @@ class _Write:
 
     def _attempt(self) -> Change:
         target, live = self.target, self.live
-        request = planned(target, live, self.strategy)
+        request = planned(self._still_owned(), live, self.strategy)
         if request is None:
             return self._change(live or {})
         if live is None:
@@ -132,6 +132,15 @@ class _Write:
                 reason="Conflict",
             )
         return change
+
+    def _still_owned(self) -> Target:
+        """An apply leaves alone the owner that an operator's proxy added; a replacement or a merge patch would not."""
+        target, kind, strategy = self.target, self.cluster.client.owner_kind, self.strategy
+        if not (kind and self.live and isinstance(strategy, (Patch, Replace))):
+            return target
+        return replace(
+            target, body=operator_proxy.still_owned(target.body, self.live, kind, isinstance(strategy, Replace))
+        )
 
     def _keeps_the_tie(self, request: Request) -> bool:
         """Against an object that never rests, give up the tie rather than the write."""

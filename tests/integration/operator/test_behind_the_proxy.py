@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.cluster.manifests import WRITE_MODES, config_map, job, manifest, pod, workload
 from tests.support.harness.playbook import run_tasks, task
-from tests.support.harness.programs import BUILD
+from tests.support.harness.programs import BUILD, eventually
+from tests.support.stand_ins.operator_proxy import OperatorProxy
 
 pytestmark = pytest.mark.operator
 
@@ -28,11 +29,41 @@ def test_a_list_ends(ok):
     assert [one["metadata"]["name"] for one in found] == ["x", "y"]
 
 
-def test_an_applied_object_is_owned_and_stays_so(shop, ok, live):
-    for data in ({"a": "1", "b": "1"}, {"a": "2"}):
-        apply = {"definition": config_map("c", data), **WRITE_MODES["server"]}
-        assert [ok("k8s", **apply, check_mode=mode)["changed"] for mode in (True, False, False)] == [True, True, False]
-        assert (live("cm", "c")["data"], owners(live("cm", "c"))) == (data, [shop["metadata"]["uid"]])
+@pytest.mark.parametrize("write_mode", WRITE_MODES)
+def test_a_written_object_is_owned_and_stays_so(shop, ok, live, write_mode):
+    other = {"apiVersion": "v1", "kind": "ConfigMap", "name": "kube-root-ca.crt"}
+    other["uid"] = eventually(lambda: live("cm", other["name"]), "the ConfigMap")["metadata"]["uid"]
+    for name, given in (("alone", {}), ("shared", {"ownerReferences": [other]})):
+        for data in ({"a": "1"}, {"a": "2"}):
+            write = {"definition": config_map(name, data, **given), **WRITE_MODES[write_mode]}
+            assert [ok("k8s", **write, check_mode=mode)["changed"] for mode in (True, False, False)] == [
+                True,
+                True,
+                False,
+            ]
+            assert live("cm", name)["data"] == data
+            assert set(owners(live("cm", name))) == {shop["metadata"]["uid"], *owners({"metadata": given})}
+
+
+@pytest.mark.parametrize("write_mode", WRITE_MODES)
+def test_an_object_in_another_namespace_keeps_its_owners_annotations(
+    cluster, namespace, shop, ok, tmp_path, write_mode
+):
+    with OperatorProxy(cluster, shop) as as_admin:
+        write = {"kubeconfig": str(as_admin.write_kubeconfig(tmp_path / "admin")), "namespace": "default"}
+        write |= WRITE_MODES[write_mode]
+        results = [ok("k8s", definition=config_map(namespace, {"a": value}), **write) for value in "1122"]
+    cluster.request("DELETE", f"/api/v1/namespaces/default/configmaps/{namespace}")
+    assert [one["changed"] for one in results] == [True, False, True, False]
+    assert results[-1]["result"]["metadata"]["annotations"]["operator-sdk/primary-resource"] == f"{namespace}/shop"
+
+
+@pytest.mark.parametrize("write_mode", ["patch", "merge", "force"])
+def test_an_object_can_be_set_free(ok, live, write_mode):
+    ok("k8s", definition=config_map("c"))
+    ok("k8s", definition=config_map("c", ownerReferences=None), **WRITE_MODES[write_mode])
+    assert not ok("k8s", definition=config_map("c"), force=True)["changed"]
+    assert not owners(live("cm", "c"))
 
 
 def test_a_bundles_objects_stay_owned(cluster, namespace, shop, ok, run, live):
