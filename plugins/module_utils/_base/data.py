@@ -27,6 +27,19 @@ def with_metadata(body: Json, **fields: Any) -> Json:
     return {**body, "metadata": {**(body.get("metadata") or {}), **fields}}
 
 
+def with_fallback(data: Json, source: Json, path: tuple[str, ...]) -> Json:
+    """`data` with what `source` has at `path`, unless it has something there itself."""
+    if dig(data, *path) or dig(source, *path) is None:
+        return data
+    key, rest = path[0], path[1:]
+    inner = data.get(key) or {}
+    return (
+        {**data, key: with_fallback(inner, source[key], rest) if rest else source[key]}
+        if isinstance(inner, dict)
+        else data
+    )
+
+
 def same(left: Any, right: Any) -> bool:
     """Equality as JSON has it: true is not 1."""
     if isinstance(left, dict) and isinstance(right, dict):

@@ -46,11 +46,24 @@ class Overrides:
         return [self.source] if speaks_by_fields else list(self.fields)
 
 
+@dataclass(frozen=True)
+class Renamed:
+    """One field under two names. The server fills in each from the other, so one that stays brings the other back."""
+
+    new: str
+    old: str
+
+    def excluded(self, live: Json, wanted: Json) -> list[str]:
+        is_named = self.new in wanted or self.old in wanted
+        is_settled = wanted.get(self.new) or wanted.get(self.old) == live.get(self.new)
+        return [self.new, self.old] if is_named and not is_settled else []
+
+
 # The name of a mapping, or of the list that it is an item of -> the rules inside it.
-Alternatives = dict[str, tuple[Union[OneOf, OnlyIf, Overrides], ...]]
+Alternatives = dict[str, tuple[Union[OneOf, OnlyIf, Overrides, Renamed], ...]]
 
 _HANDLERS = ("livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop")
-OF_WORKLOADS: Alternatives = {
+OF_PODS: Alternatives = {
     **dict.fromkeys(_HANDLERS, (OneOf(("exec", "httpGet", "tcpSocket", "grpc", "sleep")),)),
     **dict.fromkeys(["seccompProfile", "appArmorProfile"], (OnlyIf(("localhostProfile",), "type", ("Localhost",)),)),
     **dict.fromkeys(["strategy", "updateStrategy"], (OnlyIf(("rollingUpdate",), "type", ("RollingUpdate",)),)),
@@ -59,6 +72,8 @@ OF_WORKLOADS: Alternatives = {
     "volumeMounts": (OneOf(("subPath", "subPathExpr")),),
     "resourceClaims": (OneOf(("resourceClaimName", "resourceClaimTemplateName")),),
 }
+# A Pod's own account cannot change, and is filled in where the manifest leaves it blank.
+OF_WORKLOADS: Alternatives = {**OF_PODS, "spec": (Renamed("serviceAccountName", "serviceAccount"),)}
 OF_WEBHOOKS: Alternatives = {
     "clientConfig": (OneOf(("url", "service")),),
     "conversion": (OnlyIf(("webhook",), "strategy", ("Webhook",)),),
@@ -78,12 +93,16 @@ OF_ROUTES: Alternatives = {
 OF_BINDINGS: Alternatives = {"": (Overrides(("userNames", "groupNames"), "subjects"),)}
 
 
-def displaced(rules: Alternatives, lists: Lists, live: Any, wanted: Any, field: str = "") -> Json:
-    """The fields of `live` that the choices in `wanted` exclude, as a field set."""
+def displaced(rules: Alternatives, lists: Lists, live: Any, wanted: Any, earlier: Json, field: str = "") -> Json:
+    """The fields of `live` that the choices in `wanted` exclude. To drop an `earlier` field is a choice too.
+
+    That and the result are field sets.
+    """
     if not (rules and isinstance(live, dict) and isinstance(wanted, dict)):
         return {}
-    excluded = [key for rule in rules.get(field, ()) for key in rule.excluded(live, wanted)]
-    found: Json = {f"f:{key}": {} for key in excluded if key in live and key not in wanted}
+    chosen = {**{step[2:]: None for step in earlier if step.startswith("f:")}, **wanted}
+    excluded = [key for rule in rules.get(field, ()) for key in rule.excluded(live, chosen)]
+    found: Json = {f"f:{key}": {} for key in excluded if key in live and key not in chosen}
     for key, value in wanted.items():
         identity = lists.get((field, key))
         if identity and isinstance(value, list) and isinstance(live.get(key), list):
@@ -91,10 +110,10 @@ def displaced(rules: Alternatives, lists: Lists, live: Any, wanted: Any, field: 
             inner = {
                 _step(known[name], identity): below
                 for name, item in by_identity(value, identity).items()
-                if (below := displaced(rules, lists, known.get(name), item, key))
+                if (below := displaced(rules, lists, known.get(name), item, {}, key))
             }
         else:
-            inner = displaced(rules, lists, live.get(key), value, key)
+            inner = displaced(rules, lists, live.get(key), value, earlier.get(f"f:{key}", {}), key)
         found |= {f"f:{key}": inner} if inner else {}
     return found
 

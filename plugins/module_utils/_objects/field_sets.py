@@ -29,6 +29,11 @@ def of(managers: Iterable[Json]) -> Json:
     return union(*(entry.get("fieldsV1") or {} for entry in managers))
 
 
+def keys_of(value: Any) -> Json:
+    """The fields that a manifest sets, down to its first lists."""
+    return {f"f:{key}": keys_of(item) for key, item in value.items()} if isinstance(value, dict) else {}
+
+
 def union(*sets: Json) -> Json:
     return functools.reduce(_union, sets, {})
 

@@ -12,6 +12,7 @@ from . import keyed_lists
 from .alternatives import (
     OF_BINDINGS,
     OF_BUILDS,
+    OF_PODS,
     OF_ROUTES,
     OF_WEBHOOKS,
     OF_WORKLOADS,
@@ -82,8 +83,8 @@ class Traits:
     filled_in: tuple[tuple[str, ...], ...] = ()
     # The defaults of `spec` that only a creation gets, so that a replace would drop them.
     creation_defaults: Json = field(default_factory=dict)
-    # A replace must repeat its status, or the server wipes it or counts it as written.
-    replace_needs_status: bool = False
+    # The paths that the cluster assigns and a replace must repeat, or the server refuses it, wipes them or counts a write.
+    assigned: tuple[tuple[str, ...], ...] = ()
     # It is one item of an ImageStream's spec.tags, which it shows in this field.
     tag_field: str | None = None
     # Its subresources instantiate and rollback start its rollouts.
@@ -100,6 +101,14 @@ _ANY = "*"
 _ACCESS, _IMAGES = "authorization.openshift.io", "image.openshift.io"
 _WITH_PODS: Json = {"lists": keyed_lists.OF_WORKLOADS, "alternatives": OF_WORKLOADS}
 _HOLDER: Json = {"stage": Stage.FOUNDATIONS, "holds_objects": True, "holds_data": True}
+_JOB_LABELS = [prefix + key for prefix in ("", "batch.kubernetes.io/") for key in ("controller-uid", "job-name")]
+_OF_BOUND_CLAIMS = (
+    "pv.kubernetes.io/bind-completed",
+    "pv.kubernetes.io/bound-by-controller",
+    "volume.kubernetes.io/selected-node",
+    "volume.kubernetes.io/storage-provisioner",
+    "volume.beta.kubernetes.io/storage-provisioner",
+)
 _CONSULTED: Json = {"stage": Stage.SETTINGS, "is_consulted": True}
 
 
@@ -122,7 +131,16 @@ _TABLE = [
     # Not every *.k8s.io group: the Gateway API's kinds are custom ones.
     *(((group, _ANY), _WITH_PODS) for group in ("", "apps", "batch", "extensions", "apps.openshift.io")),
     *_rows(*NAMESPACE, **_HOLDER, short_names=("ns",)),
-    *_rows(*CLAIM, holds_data=True),
+    *_rows(
+        *CLAIM,
+        holds_data=True,
+        assigned=(("spec", "volumeName"), ("spec", "storageClassName")),
+        controllers_annotations=_OF_BOUND_CLAIMS,
+    ),
+    *_rows(*POD, alternatives=OF_PODS),
+    *_rows(
+        *JOB, assigned=(("spec", "selector"), *(("spec", "template", "metadata", "labels", key) for key in _JOB_LABELS))
+    ),
     *_rows("", "ConfigMap Secret", stage=Stage.SETTINGS),
     *_rows("", "ServiceAccount ResourceQuota LimitRange", **_CONSULTED),
     *_rows("", "Service", alternatives={"spec": (OnlyIf(("loadBalancerSourceRanges",), "type", ("LoadBalancer",)),)}),
@@ -203,14 +221,14 @@ _TABLE = [
         creation_defaults={"revisionHistoryLimit": 10},
     ),
     *_openshift("build.openshift.io", "Build BuildConfig", lists=keyed_lists.OF_BUILDS, alternatives=OF_BUILDS),
-    *_openshift("build.openshift.io", "Build", replace_needs_status=True),
+    *_openshift("build.openshift.io", "Build", assigned=(("status",),)),
     *_openshift(
         "build.openshift.io",
         "BuildConfig",
         creation_defaults={"successfulBuildsHistoryLimit": 5, "failedBuildsHistoryLimit": 5},
     ),
     *_openshift(_IMAGES, "Image", filled_in=(("dockerImageMetadata",), ("dockerImageMetadataVersion",))),
-    *_openshift(_IMAGES, "ImageStream", lists=keyed_lists.OF_IMAGE_STREAMS, replace_needs_status=True),
+    *_openshift(_IMAGES, "ImageStream", lists=keyed_lists.OF_IMAGE_STREAMS, assigned=(("status",),)),
     *_openshift(_IMAGES, "ImageStreamTag", tag_field="tag"),
     *_openshift(_IMAGES, "ImageTag", tag_field="spec"),
     # It carries these out with requests of its own, and drops dryRun on the way. Some releases pass it on for tags.
@@ -266,6 +284,6 @@ def is_foundation(name: str, group: str) -> bool:
     )
 
 
-def displaced_by(wanted: Json, live: Json) -> Json:
+def displaced_by(wanted: Json, live: Json, earlier: Json) -> Json:
     """The either-or fields of `live` that `wanted` excludes, as a field set."""
-    return displaced(of(wanted).alternatives, of(wanted).lists, live, wanted)
+    return displaced(of(wanted).alternatives, of(wanted).lists, live, wanted, earlier)

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, same, with_metadata, without
-from . import alternatives, keyed_lists, kinds
+from . import alternatives, field_sets, keyed_lists, kinds
 from .keyed_lists import Lists, by_identity
 from .manifests import as_stored, is_secret, last_applied
 
@@ -38,8 +38,7 @@ def three_way(live: Json, wanted: Json, last: Json) -> Json:
             **last,
             "metadata": without(last["metadata"], "namespace", "resourceVersion", "uid", "creationTimestamp"),
         }
-    # Dropping a field is a choice too.
-    displaced = kinds.displaced_by({**dict.fromkeys(last), **wanted}, live)
+    displaced = kinds.displaced_by(wanted, live, field_sets.keys_of(last))
     traits, wanted = kinds.of(wanted), as_stored(alternatives.with_nulls(wanted, displaced))
     for field in traits.atomic_fields:
         if (value := dig(wanted, "spec", field)) is not None:
@@ -51,7 +50,7 @@ def three_way(live: Json, wanted: Json, last: Json) -> Json:
 
 def choosing(wanted: Json, live: Json) -> Json:
     """`wanted` as a patch that also removes the other side of each either-or field that it sets."""
-    patch: Json = alternatives.with_nulls(wanted, kinds.displaced_by(wanted, live))
+    patch: Json = alternatives.with_nulls(wanted, kinds.displaced_by(wanted, live, {}))
     return patch
 
 

@@ -110,8 +110,8 @@ class Owner:
             inherited.fields,
             field_sets.covering(field_sets.of(posted), body),
         )
-        displaced = kinds.displaced_by(body, live)
         others = [entry for entry in field_sets.entries(live) if entry not in applied and entry not in ending]
+        displaced = kinds.displaced_by(body, live, field_sets.minus(fields, field_sets.of(others)))
         rivals = [
             Rival(path, str(entry.get("manager")), entry.get("subresource") or "")
             for entry in others

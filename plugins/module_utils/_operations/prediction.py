@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._base.data import Json, without
+from .._base.data import Json, with_fallback, without
 from .._objects import defaults, kinds, merging
 from .._objects.manifests import as_stored
 from .cluster import Cluster, Target
@@ -25,12 +25,5 @@ def predict(cluster: Cluster, target: Target, request: Request, live: Json | Non
     elif kinds.is_built_in(group) or group.endswith(".openshift.io"):
         content = defaults.as_built_in(live, content)
     for path in target.traits.filled_in:
-        content = _filled(content, live, path)
+        content = with_fallback(content, live, path)
     return {**content, "metadata": body["metadata"]}
-
-
-def _filled(content: Json, live: Json, path: tuple[str, ...]) -> Json:
-    key, rest = path[0], path[1:]
-    if key not in live or (rest and key not in content):
-        return content
-    return {**content, key: _filled(content[key], live[key], rest) if rest else content.get(key) or live[key]}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
-from .._base.data import Json, dig, same, with_metadata, without
+from .._base.data import Json, dig, same, with_fallback, with_metadata, without
 from .._client.client import JSON, MERGE_PATCH, STRATEGIC_PATCH
 from .._objects import comparison, kinds, merging, strategic
 from .._objects.manifests import as_stored, is_aggregated, last_applied
@@ -76,14 +76,12 @@ class Replace(Strategy):
     method = verb = "replace"
 
     def update(self, body: Json, live: Json) -> Request:
-        traits, present = kinds.of(body), dig(live, "metadata", "annotations") or {}
+        traits = kinds.of(body)
         defaults = {key: value for key, value in traits.creation_defaults.items() if dig(live, "spec", key) is not None}
         if defaults and isinstance(body.get("spec"), dict):
             body = {**body, "spec": {**defaults, **body["spec"]}}
-        if traits.replace_needs_status and "status" in live:
-            body = {"status": live["status"], **body}
-        if filled := {key: present[key] for key in traits.controllers_annotations if key in present}:
-            body = with_metadata(body, annotations={**filled, **(dig(body, "metadata", "annotations") or {})})
+        for path in (*traits.assigned, *(("metadata", "annotations", key) for key in traits.controllers_annotations)):
+            body = with_fallback(body, live, path)
         # Kubernetes' own finalizers guard data and load balancers, and are in nobody's manifest.
         guards = [
             one for one in dig(live, "metadata", "finalizers") or [] if one.partition("/")[0].endswith("kubernetes.io")

@@ -6,11 +6,12 @@ import copy
 
 import pytest
 
-from tests.support.cluster.manifests import WRITE_MODES, manifest, secret, workload
+from tests.support.cluster.manifests import WRITE_MODES, manifest, pod_template, secret, workload
 
 pytestmark = pytest.mark.once
 WAYS = {**{mode: ("k8s", options) for mode, options in WRITE_MODES.items()}, "bundle": ("k8s_bundle", {"name": "b"})}
 FIELD = {"fieldRef": {"fieldPath": "metadata.name"}}
+ADMITTED = {"serviceAccountName": "default"}
 
 
 @pytest.mark.parametrize("mode", ["apply", "server"])
@@ -103,3 +104,24 @@ def test_the_side_that_kubectl_set_env_chose_gives_way(cluster, namespace, ok, e
     assert [one["changed"] for one in runs] == [True, True, False]
     [entry] = live("Deployment", "web")["spec"]["template"]["spec"]["containers"][0]["env"]
     assert set(entry) == {"name", "valueFrom"}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_pods_leave_a_service_account_under_either_of_its_names(ok, live, way):
+    module, options = WAYS[way]
+    steps = [({"serviceAccount": "a"}, "a"), ({"serviceAccount": "b"}, "b"), ({"serviceAccountName": ""}, None)]
+    steps += [({"serviceAccountName": "admin"}, "admin")]
+    steps += [] if way in ("patch", "merge") else [({}, None)]
+    for fields, account in steps:
+        body = web()
+        body["spec"]["template"]["spec"] |= fields
+        runs = [ok(module, definition=body, check_mode=check, **options) for check in (True, False, False)]
+        assert live("Deployment", "web")["spec"]["template"]["spec"].get("serviceAccountName") == account
+        assert [one["changed"] for one in runs] == [True, True, False], fields
+
+
+def test_a_pod_keeps_the_account_that_admission_gave_it(cluster, namespace, ok):
+    ok("k8s", kind="ServiceAccount", name="default")
+    body = manifest("v1", "Pod", "p", spec=pod_template("p", serviceAccountName="")["spec"])
+    cluster.request("POST", f"/api/v1/namespaces/{namespace}/pods", body | {"spec": body["spec"] | ADMITTED})
+    assert not ok("k8s", definition=body)["changed"]

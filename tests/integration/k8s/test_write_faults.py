@@ -15,6 +15,7 @@ from tests.support.cluster.manifests import (
     config_map,
     crd,
     install_crds,
+    job,
     manifest,
     pod_template,
     secret,
@@ -352,6 +353,16 @@ def test_a_replace_leaves_a_claim_its_protection(ok, live):
 
     assert [ok("k8s", definition=claim, force=True)["changed"] for _time in range(2)] == [True, False]
     assert live("pvc", "data")["metadata"]["finalizers"] == ["kubernetes.io/pvc-protection"]
+
+
+def test_a_replace_repeats_what_the_cluster_gave_a_job_and_a_bound_claim(cluster, namespace, ok):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    wanted = [job("j", "runs"), manifest("v1", "PersistentVolumeClaim", "data", spec=spec)]
+    ok("k8s", definition=wanted)
+    bound = {"metadata": {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}, "spec": {"volumeName": "v"}}
+    cluster.request("PATCH", f"/api/v1/namespaces/{namespace}/persistentvolumeclaims/data", bound)
+
+    assert [ok("k8s", definition=one, force=True)["changed"] for one in wanted] == [False, False]
 
 
 @pytest.mark.parametrize("mode", WRITE_MODES)
