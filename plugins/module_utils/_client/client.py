@@ -48,8 +48,8 @@ class Client:
         self.connection = connection
         self.context = effective_context(connection, warn)
         self.server: str = self.context.cluster.fields["server"]
-        self.owner_kind = operator_proxy.owner_kind(self.context.user)
-        self.is_behind_an_operator = self.owner_kind is not None
+        self.owner = operator_proxy.owner_of(self.context.user)
+        self.is_behind_an_operator = self.owner is not None
         self.outages = Outages()
         self.has_changed_kinds = False
         self._controller = controller.current()

@@ -17,13 +17,13 @@ from .replies import Reply
 _OWNER_ANNOTATIONS = ("operator-sdk/primary-resource", "operator-sdk/primary-resource-type")
 
 
-def owner_kind(user: Entry) -> str | None:
+def owner_of(user: Entry) -> Json | None:
     """The operator's kubeconfig has the custom resource as its user. The proxy makes that the owner of what is POSTed."""
     try:
         owner = json.loads(base64.urlsafe_b64decode(user.text("username") or ""))
     except ValueError:
         return None
-    return str(owner["kind"]) if isinstance(owner, dict) and {"kind", "name", "uid"} <= owner.keys() else None
+    return owner if isinstance(owner, dict) and {"kind", "name", "uid"} <= owner.keys() else None
 
 
 def still_owned(body: Json, live: Json, kind: str, is_whole: bool) -> Json:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import time
 
@@ -10,8 +11,7 @@ from .._base.data import Json, dig
 from .._client.errors import ApiError
 from .._discovery.catalog import GroupVersion, Resource
 from .._objects import kinds, pod_status, readiness, references
-from .._objects.readiness import READY, Verdict
-from .._objects.readiness.table import USUAL_CONDITIONS
+from .._objects.readiness import READY, Verdict, usual
 from . import read, volume_claims, workload_pods
 from .cluster import Cluster, Target
 
@@ -22,6 +22,7 @@ _SECONDS_FOR_AN_EVENT = 3.0
 _VERSIONS = Resource(
     GroupVersion("operators.coreos.com", "v1alpha1"), "clusterserviceversions", "ClusterServiceVersion", namespaced=True
 )
+_DEPLOYMENTS = Resource(GroupVersion("apps", "v1"), "deployments", "Deployment", namespaced=True)
 
 
 class Lookout:
@@ -49,6 +50,11 @@ class Lookout:
             return self._installed_version(target, body)
         is_custom = not kinds.is_built_in(target.resource.group) and "status" in target.resource.subresources
         return self._readiness_column(target, body) if is_custom and self._has_column else READY
+
+    def own_reconcile(self, body: Json) -> Verdict | None:
+        """The custom resource that an operator runs this role for cannot get ready before the role ends."""
+        owner = self._cluster.client.owner
+        return READY if owner and owner["uid"] == dig(body, "metadata", "uid") else None
 
     def idle_claim(self, target: Target, body: Json) -> Verdict | None:
         waits = target.kind == kinds.CLAIM and volume_claims.waits_for_a_pod(self._cluster, body)
@@ -80,29 +86,42 @@ class Lookout:
 
     def _installed_version(self, target: Target, body: Json) -> Verdict:
         name = body["status"]["installedCSV"]
+        self._remind(_SECONDS_BETWEEN_READS)
         try:
             found = read.get(self._cluster, _VERSIONS, target.namespace, name)
         except ApiError as error:
             if error.status != 403:
                 raise
-            self._cluster.warn(f"{target.label} has installed {name}. The user may not read whether that succeeded.")
+            return self._deployments_of(target, name)
+        return _about(f"ClusterServiceVersion {name}", found)
+
+    def _deployments_of(self, target: Target, version: str) -> Verdict:
+        """A Subscription does not say how its version fares, but that succeeds when its Deployments are available."""
+        labels = (f"olm.owner={version}",)
+        found = read.list_if_allowed(self._cluster, read.Selection(_DEPLOYMENTS, target.namespace, labels))
+        if found is None:
+            self._cluster.warn(
+                f"{target.label} has installed {version}, which may not be running. "
+                "To wait for that, the user must get ClusterServiceVersions or list Deployments."
+            )
             return READY
-        self._remind(_SECONDS_BETWEEN_READS)
-        verdict = readiness.readiness(found) if found else readiness.pending("it does not exist")
-        return READY if verdict == READY else Verdict(verdict.state, f"ClusterServiceVersion {name}: {verdict.message}")
+        verdicts = [_about(f"Deployment {one['metadata']['name']}", one) for one in found]
+        missing = readiness.pending(f"{version} has no Deployment, and the user may not read its ClusterServiceVersion")
+        return next((one for one in verdicts or [missing] if one != READY), READY)
 
     def _readiness_column(self, target: Target, body: Json) -> Verdict:
         table = read.row_of(self._cluster, target)
+        cells: list[object] = next((row["cells"] for row in table.get("rows") or []), [])
         columns = [
-            (number, column)
-            for number, column in enumerate(table.get("columnDefinitions") or [])
-            if str(column.get("name")).capitalize() in USUAL_CONDITIONS
+            (column, cell)
+            for column, cell in itertools.zip_longest(table.get("columnDefinitions") or [], cells)
+            if column["name"].capitalize() in usual.CONDITIONS or column["name"].lower() in usual.SUMMARIES
         ]
         self._has_column = bool(columns)
-        for number, column in columns:
-            cell = next((row["cells"][number] for row in table.get("rows") or []), None)
-            # A count of none is often left out of a status.
-            is_unsaid = cell is None and (column.get("type") != "integer" or not body.get("status"))
-            if is_unsaid or str(cell).lower() in ("false", "unknown"):
-                return readiness.pending(f"its {column['name']} column is {'still empty' if is_unsaid else cell}")
-        return READY
+        said = next(filter(None, (usual.against_column(column, cell, body) for column, cell in columns)), None)
+        return readiness.pending(said) if said else READY
+
+
+def _about(label: str, body: Json | None) -> Verdict:
+    verdict = readiness.readiness(body) if body else readiness.pending("it does not exist")
+    return READY if verdict == READY else Verdict(verdict.state, f"{label}: {verdict.message}")

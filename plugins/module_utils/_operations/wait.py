@@ -107,7 +107,9 @@ def _second_opinion(lookout: Lookout, goal: Goal, body: Json) -> Verdict | None:
     if goal.aim == _BE_READY:
         if goal.verdict.is_presumed:
             return lookout.confirm(target, body)
-        return lookout.idle_claim(target, body) or lookout.dead_end(target, body) if is_pending else None
+        if is_pending:
+            return lookout.own_reconcile(body) or lookout.idle_claim(target, body) or lookout.dead_end(target, body)
+        return None
     # Not a workload, which can be Available on the Pods of an older revision.
     if is_pending and goal.needs_pods and target.kind in (kinds.POD, kinds.JOB):
         return lookout.dead_end(target, body)

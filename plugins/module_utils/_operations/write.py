@@ -135,7 +135,7 @@ class _Write:
 
     def _still_owned(self) -> Target:
         """An apply leaves alone the owner that an operator's proxy added; a replacement or a merge patch would not."""
-        target, kind, strategy = self.target, self.cluster.client.owner_kind, self.strategy
+        target, kind, strategy = self.target, dig(self.cluster.client.owner, "kind"), self.strategy
         if not (kind and self.live and isinstance(strategy, (Patch, Replace))):
             return target
         return replace(

@@ -6,7 +6,7 @@ import concurrent.futures
 
 import pytest
 
-from tests.support.cluster.manifests import crd, install_crds, manifest
+from tests.support.cluster.manifests import crd, install_crds, manifest, workload
 from tests.support.harness.programs import eventually
 
 pytestmark = pytest.mark.once
@@ -33,6 +33,25 @@ def test_a_subscription_waits_for_the_version_that_it_installs(cluster, proxy, o
         assert not waiting.done()
         version("Succeeded")
         waiting.result()
+
+    def without_the_right_to(*plurals):
+        proxy.rule = lambda seen: refuse if any(f"/{plural}" in seen.path for plural in plurals) else None
+        result = run("k8s", definition=subscription, wait=True, wait_timeout=0)
+        proxy.rule = lambda seen: None
+        return result
+
+    def refuse(_proxy, request):
+        request.reply(403, b'{"kind": "Status", "reason": "Forbidden", "message": "forbidden", "code": 403}')
+
+    assert "v1 has no Deployment" in without_the_right_to("clusterserviceversions")["msg"]
+    ill, well = workload("Deployment", "d", "never-ready"), workload("Deployment", "d")
+    ill["metadata"]["labels"] = {"olm.owner": "v1"}
+    ok("k8s", definition=ill)
+    assert "Deployment d: " in without_the_right_to("clusterserviceversions")["msg"]
+    assert "may not be running" in without_the_right_to("clusterserviceversions", "deployments")["warnings"][0]
+    ok("k8s", definition=well, wait=True)
+    result = without_the_right_to("clusterserviceversions")
+    assert not result["failed"] and not result["warnings"]
     ok("k8s", definition=definitions, state="absent", wait=True)
 
 

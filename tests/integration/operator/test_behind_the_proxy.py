@@ -23,6 +23,14 @@ def test_a_wait_on_a_named_object(proxy, ok, run):
     assert 2 <= len(reads) <= 8
 
 
+def test_a_role_does_not_wait_for_its_own_end(shop, ok, run):
+    for name in ("shop", "branch"):
+        place = {"api_version": shop["apiVersion"], "kind": "Shop", "name": name}
+        ok("k8s", **place)
+        ok("k8s_status", **place, status={"phase": "Installing"})
+        assert run("k8s", **place, wait=True, wait_timeout=0)["failed"] == (name == "branch")
+
+
 def test_a_list_ends(ok):
     ok("k8s", definition=[config_map(name, labels={"a": "b"}) for name in "xy"])
     found = ok("k8s_info", kind="cm", label_selectors=["a=b"])["resources"]

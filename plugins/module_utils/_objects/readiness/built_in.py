@@ -7,7 +7,7 @@ import re
 from ..._base.data import Json, dig
 from .. import field_sets, pod_status
 from ..redaction import without_program_output
-from .conditions import condition, has, stated, why
+from .conditions import condition, has, items, stated, why
 from .verdict import READY, Verdict, failed, pending
 
 
@@ -64,7 +64,7 @@ def deployment_config(body: Json) -> Verdict:
 
 def route(body: Json) -> Verdict:
     host = dig(body, "spec", "host")
-    routers = [one for one in dig(body, "status", "ingress") or [] if not host or one.get("host") == host]
+    routers = [one for one in items(body, "status", "ingress") if not host or one.get("host") == host]
     answers = [condition({"status": router}, "Admitted") for router in routers]
     if any(answer.get("status") == "True" for answer in answers):
         return READY

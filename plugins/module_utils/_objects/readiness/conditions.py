@@ -5,16 +5,20 @@ from __future__ import annotations
 from ..._base.data import Json, dig
 
 
+def items(body: Json, *keys: str) -> list[Json]:
+    """The mappings in a list. A custom kind may have anything there."""
+    found = dig(body, *keys)
+    return [one for one in found if isinstance(one, dict)] if isinstance(found, list) else []
+
+
 def condition(body: Json, name: str) -> Json:
     """The condition of this type, in any letter case."""
-    conditions = dig(body, "status", "conditions")
-    listed = conditions if isinstance(conditions, list) else []
-    found = [one for one in listed if str(dig(one, "type")).lower() == name.lower()]
-    return next((one for one in reversed(found) if one["type"] == name), found[-1]) if found else {}
+    found = [one for one in items(body, "status", "conditions") if str(one.get("type")).lower() == name.lower()]
+    return next((one for one in reversed(found) if one.get("type") == name), found[-1]) if found else {}
 
 
 def has(body: Json, name: str, status: str = "True") -> bool:
-    return str(condition(body, name).get("status")) == status
+    return str(condition(body, name).get("status")).lower() == status.lower()
 
 
 def why(found: Json) -> str:
@@ -35,4 +39,5 @@ def stated(body: Json, name: str) -> str:
         return f"it has no {name} condition"
     if is_behind(body, found):
         return f"its {name} condition is about generation {found['observedGeneration']}, an older one"
-    return f"{name} is {found.get('status')}" + (f" ({why(found)})" if why(found) else "")
+    said = f"{name} is {found['status']}" if "status" in found else f"it has {name}"
+    return said + (f" ({why(found)})" if why(found) else "")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Callable
 
 from ..._base.data import Json
-from . import built_in, olm
-from .rows import Condition, Field, Row
+from . import built_in, custom
+from .rows import Condition, Field, Lags, Row, When, Within
 from .verdict import Verdict
 
 Rule = Callable[[Json], Verdict]
@@ -20,8 +20,10 @@ def _all(*types: str) -> tuple[Condition, ...]:
     return tuple(map(Condition, types))
 
 
-_READY = Row(_all("Ready"))
-_AVAILABLE = Row(_all("Available"))
+_SETTLED = Row(_all("Available"), held=_all("Degraded", "Progressing"))
+_REFUSED = (Condition("Accepted", "False"), Condition("ResolvedRefs", "False"))
+_SUSPENDED = Field("spec.suspend", (True,))
+_FLUX = Row(_all("Ready"), at_rest=(_SUSPENDED,))
 
 # Groups, kinds, and their rule. A body from OpenShift 3's /oapi has no group.
 _TABLE: list[tuple[tuple[str, ...] | str, str, Rule]] = [
@@ -35,12 +37,26 @@ _TABLE: list[tuple[tuple[str, ...] | str, str, Rule]] = [
     ("", "ReplicationController", built_in.replica_set),
     ("", "Service", built_in.service),
     ("apiextensions.k8s.io", "CustomResourceDefinition", built_in.crd),
-    ("apiregistration.k8s.io", "APIService", _AVAILABLE),
+    ("apiregistration.k8s.io", "APIService", Row(_all("Available"))),
+    ("snapshot.storage.k8s.io", "VolumeSnapshot", Row((Field("status.readyToUse"),))),
     # OpenShift
     (("apps.openshift.io", ""), "DeploymentConfig", built_in.deployment_config),
     (("route.openshift.io", ""), "Route", built_in.route),
-    ("config.openshift.io", "ClusterOperator", Row(_all("Available"), held=_all("Degraded"))),
-    ("config.openshift.io", "ClusterVersion", Row(_all("Available"), held=_all("Failing", "Progressing"))),
+    ("config.openshift.io", "ClusterOperator", _SETTLED),
+    ("operator.openshift.io", "IngressController", _SETTLED),
+    (
+        "config.openshift.io",
+        "ClusterVersion",
+        Row(
+            _all("Available"),
+            held=(
+                *_all("Failing", "Invalid", "Progressing"),
+                # Until it has accepted an update, the other conditions are about the version that it runs.
+                *(Condition("ReleaseAccepted", status) for status in ("False", "Unknown")),
+                Lags("status.desired.version", ("spec", "desiredUpdate", "version")),
+            ),
+        ),
+    ),
     (
         "machineconfiguration.openshift.io",
         "MachineConfigPool",
@@ -49,8 +65,21 @@ _TABLE: list[tuple[tuple[str, ...] | str, str, Rule]] = [
     ("machine.openshift.io", "Machine", Row(_phase("Running"), failed=_phase("Failed"))),
     ("machine.openshift.io", "MachineSet", built_in.machine_set),
     # OLM, both generations
-    ("operators.coreos.com", "Subscription", olm.subscription),
-    ("operators.coreos.com", "ClusterServiceVersion", Row(_phase("Succeeded"), failed=_phase("Failed"))),
+    ("operators.coreos.com", "Subscription", custom.subscription),
+    (
+        "operators.coreos.com",
+        "ClusterServiceVersion",
+        Row(
+            _phase("Succeeded"),
+            failed=_phase("Failed"),
+            healing=(
+                Field(
+                    "status.reason",
+                    ("ComponentUnhealthy", "APIServiceResourceIssue", "RequirementsNotMet", "NoOperatorGroup"),
+                ),
+            ),
+        ),
+    ),
     ("operators.coreos.com", "InstallPlan", Row(_phase("Complete"), failed=_phase("Failed"))),
     ("operators.coreos.com", "CatalogSource", Row((Field("status.connectionState.lastObservedState", ("READY",)),))),
     (
@@ -76,52 +105,81 @@ _TABLE: list[tuple[tuple[str, ...] | str, str, Rule]] = [
     ),
     # The Gateway API
     ("gateway.networking.k8s.io", "GatewayClass", Row(_all("Accepted"))),
-    ("gateway.networking.k8s.io", "Gateway", Row(_all("Programmed"), held=(Condition("Accepted", "False"),))),
     (
         "gateway.networking.k8s.io",
-        "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute",
-        Row(_all("Accepted"), held=(Condition("ResolvedRefs", "False"),), for_each="parents"),
+        "Gateway",
+        Row(
+            _all("Programmed"),
+            held=(
+                *_REFUSED,
+                *(Within("listeners", sign) for sign in (*_REFUSED, Condition("Programmed", "False", ("Invalid",)))),
+            ),
+        ),
     ),
+    ("gateway.networking.k8s.io", "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute", custom.gateway_route),
     # cert-manager
-    ("cert-manager.io", "Certificate Issuer ClusterIssuer", _READY),
+    ("cert-manager.io", "Certificate Issuer ClusterIssuer", Row(_all("Ready"))),
     (
         "cert-manager.io",
         "CertificateRequest",
         Row(_all("Ready"), failed=(*_all("Denied", "InvalidRequest"), Condition("Ready", "False", ("Failed",)))),
     ),
     # Flux
-    ("source.toolkit.fluxcd.io", "GitRepository OCIRepository Bucket HelmChart", _READY),
-    ("source.toolkit.fluxcd.io", "HelmRepository", Row(_all("Ready"), at_rest=(Field("spec.type", ("oci",)),))),
-    ("kustomize.toolkit.fluxcd.io", "Kustomization", _READY),
-    ("helm.toolkit.fluxcd.io", "HelmRelease", _READY),
+    ("source.toolkit.fluxcd.io", "GitRepository OCIRepository Bucket HelmChart", _FLUX),
+    (
+        "source.toolkit.fluxcd.io",
+        "HelmRepository",
+        Row(_all("Ready"), at_rest=(_SUSPENDED, Field("spec.type", ("oci",)))),
+    ),
+    ("kustomize.toolkit.fluxcd.io", "Kustomization", _FLUX),
+    ("helm.toolkit.fluxcd.io", "HelmRelease", _FLUX),
+    ("image.toolkit.fluxcd.io", "ImageRepository ImageUpdateAutomation", _FLUX),
+    ("notification.toolkit.fluxcd.io", "Receiver", _FLUX),
     # Argo CD and Rollouts
     (
         "argoproj.io",
         "Application",
         Row(
             (Field("status.health.status", ("Healthy",)), Field("status.sync.status", ("Synced",))),
-            held=(Field("status.operationState.phase", ("Running", "Terminating")),),
+            held=(
+                Field("status.operationState.phase", ("Running", "Terminating")),
+                *(Condition(name, None) for name in ("InvalidSpecError", "ComparisonError")),
+            ),
         ),
     ),
-    ("argoproj.io", "ApplicationSet", Row(_all("ResourcesUpToDate"), held=_all("ErrorOccurred"))),
-    ("argoproj.io", "Rollout", Row(_phase("Healthy"), failed=_phase("Degraded"))),
+    ("argoproj.io", "ApplicationSet", Row(_all("ResourcesUpToDate"), held=_all("ErrorOccurred", "RolloutProgressing"))),
+    (
+        "argoproj.io",
+        "Rollout",
+        Row(
+            _phase("Healthy"),
+            held=(
+                Lags(
+                    "status.workloadObservedGeneration",
+                    ("metadata", "annotations", "rollout.argoproj.io/workload-generation"),
+                ),
+            ),
+            failed=_phase("Degraded"),
+        ),
+    ),
     # KubeVirt. A running machine's observedGeneration is the one that it was started with.
     (
         "kubevirt.io",
         "VirtualMachine",
         Row(
             _all("Ready"),
-            at_rest=(Field("spec.running", (False,)), Field("spec.runStrategy", ("Halted", "Manual"))),
+            held=(When(custom.is_halted, "it has not stopped yet"),),
+            at_rest=(When(custom.is_stopped),),
             seen="desiredGeneration",
         ),
     ),
     ("kubevirt.io", "VirtualMachineInstance", Row(_all("Ready"), failed=_phase("Failed"), at_rest=_phase("Succeeded"))),
     ("kubevirt.io", "VirtualMachineInstanceMigration", Row(_phase("Succeeded"), failed=_phase("Failed"))),
-    ("kubevirt.io", "KubeVirt", Row(_all("Available"), held=_all("Degraded", "Progressing"))),
+    ("kubevirt.io", "KubeVirt", _SETTLED),
     (
         "cdi.kubevirt.io",
         "DataVolume",
-        Row(_phase("Succeeded", "WaitForFirstConsumer", "PendingPopulation"), failed=_phase("Failed")),
+        Row(_phase("Succeeded", "WaitForFirstConsumer", "PendingPopulation", "UploadReady"), failed=_phase("Failed")),
     ),
 ]
 
@@ -131,7 +189,3 @@ BY_KIND: dict[tuple[str, str], Rule] = {
     for group in ([groups] if isinstance(groups, str) else groups)
     for kind in kinds.split()
 }
-
-# For any other kind, the first of these conditions that an object has decides. A column of that name promises one.
-USUAL_CONDITIONS = ("Ready", "Available", "Healthy", "Programmed", "Established", "Succeeded", "Reconciled")
-USUAL_TROUBLES = _all("Degraded", "Failed", "Failure")
