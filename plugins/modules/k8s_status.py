@@ -33,9 +33,9 @@ options:
   conditions:
     description:
       - Each has a C(type), and a C(status) of V(True), V(False) or V(Unknown). It may have a C(reason), a C(message),
-        and a C(lastHeartbeatTime) and C(lastTransitionTime) as in RFC 3339.
+        an C(observedGeneration), and a C(lastHeartbeatTime) and C(lastTransitionTime) as in RFC 3339.
       - Each takes the place of the object's condition of that type, and the other conditions stay.
-      - A condition that differs only in C(lastTransitionTime) is left as it is.
+      - A condition that already has every given value, apart from C(lastTransitionTime), is left as it is.
     type: list
     elements: dict
   replace:

@@ -7,6 +7,7 @@ from typing import Any
 
 from .._base.data import Json, same, without
 from .._client.client import MERGE_PATCH
+from .._objects.readiness.conditions import items
 from .cluster import Cluster, Target
 from .edit import fetch
 from .strategies import Request, Strategy
@@ -29,7 +30,7 @@ class Report(Strategy):
             return None if same(present, self.status) else Request("PUT", {**live, "status": self.status})
         wanted, changes_conditions = self.status, False
         if isinstance(wanted.get("conditions"), list) and wanted["conditions"]:
-            wanted = {**wanted, "conditions": _merged(present.get("conditions") or [], wanted["conditions"])}
+            wanted = {**wanted, "conditions": _merged(items(present, "conditions"), wanted["conditions"])}
             changes_conditions = not same(present.get("conditions"), wanted["conditions"])
         if not changes_conditions and self._holds(present, wanted):
             return None
@@ -44,7 +45,7 @@ class Report(Strategy):
 
 
 def _merged(present: list[Json], given: list[Json]) -> list[Json]:
-    """A condition takes the place of the one of its type, unless only its lastTransitionTime differs."""
+    """A condition takes the place of the one of its type, unless it has nothing new but a lastTransitionTime."""
     by_type = {one.get("type"): one for one in present}
     for one in given:
         old = by_type.get(one["type"], {})

@@ -15,7 +15,15 @@ from .._operations.turns import Item
 from .._operations.write import write
 
 # Not suboptions, since Ansible reserves the name `message`.
-_CONDITION_FIELDS = ("type", "status", "reason", "message", "lastHeartbeatTime", "lastTransitionTime")
+_CONDITION_FIELDS = (
+    "type",
+    "status",
+    "reason",
+    "message",
+    "lastHeartbeatTime",
+    "lastTransitionTime",
+    "observedGeneration",
+)
 OPTIONS = {
     **options.CLUSTER,
     **options.NAME,
@@ -59,11 +67,17 @@ def _status(given: Json) -> Json:
 
 
 def _condition(given: Json) -> Json:
-    condition = {key: str(value) for key, value in given.items() if value is not None}
+    condition: Json = {key: str(value) for key, value in given.items() if value is not None}
     if unknown := [key for key in condition if key not in _CONDITION_FIELDS]:
         raise Failure(f"A condition has no field {unknown[0]}. Its fields are {', '.join(_CONDITION_FIELDS)}.")
     if not condition.get("type") or condition.get("status") not in ("True", "False", "Unknown"):
         raise Failure("Each of conditions needs a type, and a status of True, False or Unknown.")
+    if "observedGeneration" in condition:
+        if not condition["observedGeneration"].isdecimal():
+            raise Failure(
+                "A condition's observedGeneration must be a whole number. Give the object's metadata.generation."
+            )
+        condition["observedGeneration"] = int(condition["observedGeneration"])
     return condition
 
 

@@ -155,11 +155,14 @@ def test_status(ok, error, live):
         {"type": "Up", "status": "False"},
         paid,
     ]
+    assert report(status={"conditions": {"not": "a list"}})
+    assert report(conditions=[{**paid, "observedGeneration": "1"}])["conditions"] == [{**paid, "observedGeneration": 1}]
     assert report(status={"b": 1}, force=True) == {"b": 1}
     assert not report(status={"b": 1}, replace=True)
     assert "both" in error("k8s_status", kind="Shop", name="shop", status={"conditions": [up]}, conditions=[up])
     for bad, said in (
         ({"type": "Up", "status": "yes"}, "True, False or Unknown"),
+        ({**up, "observedGeneration": "new"}, "whole number"),
         ({**up, "why": "a"}, "no field why"),
     ):
         assert said in error("k8s_status", kind="Shop", name="shop", conditions=[bad])

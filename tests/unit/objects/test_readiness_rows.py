@@ -231,6 +231,11 @@ def test_an_odd_status_is_not_ready_for_a_kind_that_needs_one(odd):
             assert readiness(body(kind, status, parentRefs=[{"name": "a"}])).state.value == "pending"
 
 
+def test_a_condition_that_is_missing_is_told_with_those_that_are_there():
+    verdict = readiness(body("Widget.a.io", has(Ready=True)), WantedCondition("Redy"))
+    assert verdict.message == "it has no Redy condition, only Ready"
+
+
 def test_what_is_wanted_is_in_reach_of_an_object_that_holds_its_generation_back():
     ready, held = WantedCondition("Ready"), {"observedGeneration": 1, **has(Ready=True)}
     dated = {**held, "conditions": [{"type": "Ready", "status": "True", "observedGeneration": 2}]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..._base.data import Json, dig
+from ..._base.wording import some
 
 
 def items(body: Json, *keys: str) -> list[Json]:
@@ -36,7 +37,8 @@ def stated(body: Json, name: str) -> str:
     """How the condition stands, for a message."""
     found = condition(body, name)
     if not found:
-        return f"it has no {name} condition"
+        others = [str(one.get("type")) for one in items(body, "status", "conditions")]
+        return f"it has no {name} condition" + (f", only {some(others)}" if others else "")
     if is_behind(body, found):
         return f"its {name} condition is about generation {found['observedGeneration']}, an older one"
     said = f"{name} is {found['status']}" if "status" in found else f"it has {name}"
