@@ -9,6 +9,7 @@ from .quantities import quantity
 
 # What Kubernetes' own kinds fill in, by the name of the field.
 _VALUES: dict[str, tuple[Any, ...]] = {
+    "allocateLoadBalancerNodePorts": (True,),
     "apiGroup": ("rbac.authorization.k8s.io",),
     "apiVersion": ("v1",),
     "backoffLimit": (6,),
@@ -19,6 +20,7 @@ _VALUES: dict[str, tuple[Any, ...]] = {
     "divisor": ("0",),
     "dnsPolicy": ("ClusterFirst",),
     "expirationSeconds": (3600,),
+    "failedJobsHistoryLimit": (1,),
     "failurePolicy": ("Fail",),
     "failureThreshold": (3,),
     "imagePullPolicy": ("IfNotPresent", "Always"),
@@ -27,6 +29,7 @@ _VALUES: dict[str, tuple[Any, ...]] = {
     "periodSeconds": (10,),
     "phase": ("Pending",),
     "podManagementPolicy": ("OrderedReady",),
+    "podReplacementPolicy": ("TerminatingOrFailed",),
     "progressDeadlineSeconds": (600,),
     "protocol": ("TCP",),
     "reinvocationPolicy": ("Never",),
@@ -37,11 +40,16 @@ _VALUES: dict[str, tuple[Any, ...]] = {
     "scope": ("*",),
     "sessionAffinity": ("None",),
     "strategy": ("None",),
+    "successfulJobsHistoryLimit": (3,),
     "terminationGracePeriodSeconds": (30,),
     "terminationMessagePath": ("/dev/termination-log",),
     "terminationMessagePolicy": ("File",),
     "timeoutSeconds": (1, 10),
     "type": ("ClusterIP", "RollingUpdate", "Opaque", ""),
+    "updateStrategy": tuple(
+        {"type": "RollingUpdate", "rollingUpdate": pace}
+        for pace in ({"maxSurge": 0, "maxUnavailable": 1}, {"partition": 0})
+    ),
     "volumeMode": ("Filesystem",),
     **dict.fromkeys(["completions", "parallelism", "replicas", "successThreshold"], (1,)),
     **dict.fromkeys(["internalTrafficPolicy", "externalTrafficPolicy"], ("Cluster",)),
@@ -77,6 +85,7 @@ _OMITTED_AT_ZERO = (
 # Their keys are the author's, whatever they are called.
 _FREE_FORM = ("data", "binaryData", "labels", "annotations", "matchLabels", "selector", "nodeSelector", "parameters")
 _QUANTITIES = ("limits", "requests", "hard", "capacity", "max", "min", "default", "defaultRequest")
+_LONE_QUANTITIES = (("target", "value"), ("target", "averageValue"), ("emptyDir", "sizeLimit"))
 
 
 def as_built_in(live: Any, predicted: Any, field: str = "") -> Any:
@@ -85,17 +94,23 @@ def as_built_in(live: Any, predicted: Any, field: str = "") -> Any:
         return [as_built_in(_counterpart(live, item, index), item, field) for index, item in enumerate(predicted)]
     if not (isinstance(live, dict) and isinstance(predicted, dict)) or field in _FREE_FORM:
         return predicted
+    respelt = {
+        key: live[key]
+        for key in predicted.keys() & live.keys()
+        if (field in _QUANTITIES or (field, key) in _LONE_QUANTITIES)
+        and quantity(live[key]) == quantity(predicted[key])
+    }
     if field in _QUANTITIES:
-        return {
-            key: live[key] if key in live and quantity(live[key]) == quantity(value) else value
-            for key, value in predicted.items()
-        }
+        return {**predicted, **respelt}
     stored = {
         key: as_built_in(live.get(key), value, key)
         for key, value in predicted.items()
         if key in live or not (_is_omitted(key, value) or (field == "template" and key in ("apiVersion", "kind")))
     }
-    return {**{key: value for key, value in live.items() if _is_default(key, value, field)}, **stored}
+    filled = {key: value for key, value in live.items() if _is_default(key, value, field)}
+    if field == "ports" and "targetPort" in live and "port" in predicted:
+        filled["targetPort"] = predicted["port"]
+    return {**filled, **stored, **respelt}
 
 
 def _counterpart(live: list[Any], item: Any, index: int) -> Any:
@@ -110,12 +125,11 @@ def _is_omitted(key: str, value: Any) -> bool:
 
 
 def _is_default(key: str, value: Any, parent: str = "") -> bool:
-    if isinstance(value, dict):
-        # An empty selector means "all", and only a webhook gets one unasked.
-        is_plain = key not in _FREE_FORM and (parent == "webhooks" or not key.endswith(("Selector", "emptyDir")))
-        return is_plain and all(_is_default(*pair) for pair in value.items())
-    defaults = (None, *_VALUES.get(key, ()), *_OF_OPENSHIFT.get(key, ()))
-    return key in _ASSIGNED or any(same(value, one) for one in defaults)
+    if key in _ASSIGNED or any(same(value, one) for one in (None, *_VALUES.get(key, ()), *_OF_OPENSHIFT.get(key, ()))):
+        return True
+    # An empty selector means "all", and only a webhook gets one unasked.
+    is_plain = key not in _FREE_FORM and (parent == "webhooks" or not key.endswith(("Selector", "emptyDir")))
+    return isinstance(value, dict) and is_plain and all(_is_default(*pair) for pair in value.items())
 
 
 def by_schema(value: Any, schema: Json | None) -> Any:

@@ -145,6 +145,7 @@ _TABLE = [
     *_rows("", "ServiceAccount ResourceQuota LimitRange", **_CONSULTED),
     *_rows("", "Service", alternatives={"spec": (OnlyIf(("loadBalancerSourceRanges",), "type", ("LoadBalancer",)),)}),
     *_rows("apps", "Deployment", controllers_annotations=("deployment.kubernetes.io/revision",)),
+    *_rows("apps", "DaemonSet", controllers_annotations=("deprecated.daemonset.template.generation",)),
     *_rows("apps", "Deployment StatefulSet DaemonSet", rolls=True),
     *_rows("argoproj.io", "Rollout", rolls=True),
     *_rows("apps.kruise.io", "CloneSet StatefulSet DaemonSet", rolls=True),
