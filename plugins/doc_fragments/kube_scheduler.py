@@ -67,7 +67,7 @@ options:
     type: bool
     default: false
   ignore:
-    description: Rules whose findings are dropped.
+    description: Rules whose findings are dropped. M(kindred.cluster.kube_scheduler_config) describes them.
     type: list
     elements: str
     choices: [absent-resource, default-profile, flag-conflict, ignored-args, inline-key, lease, missing-pre-step,

@@ -12,16 +12,19 @@ description:
   - Follows the scopes and lookups of Nova's ComputeCapabilitiesFilter on any mapping, such as a Nova host state,
     Ansible's facts or a Kubernetes Node.
   - C(capabilities:a:b) looks for C(a) in the host and then in its C(stats), and for C(b) in the mapping or JSON text
-    found there. A missing value fails. A key with no scope counts only if the host has it. Other scopes are ignored,
-    except that C(hw:maxphysaddr_bits) is a minimum for C(capabilities:cpu_info:maxphysaddr:bits).
+    found there. A missing or null value fails. A key with no scope counts only if the host has it. Other scopes are ignored,
+    except that C(hw:maxphysaddr_bits) is a minimum for C(capabilities:cpu_info:maxphysaddr:bits), as from Nova 29 on.
   - Hosts from Nova's C(os-hypervisors/detail), C(openstack hypervisor list) or C(show), or C(openstack.cloud.resources)
     are judged under the scheduler's names for their fields, such as C(vcpus_total) for C(vcpus). They lack C(stats) and
     some fields, and the verdict on those is unknown.
   - The value is turned into text and compared as by P(kindred.cluster.extra_spec#test).
+notes:
+  - Nova also finds Python's own attributes, such as C(features:count). This filter takes them for missing.
+  - On thousands of hosts, select what you need in the same expression. Storing every verdict is the slow part.
 positional: extra_specs
 options:
   _input:
-    description: The hosts, as a list of mappings as a mapping of names to mappings, or as the whole answer of Nova's API.
+    description: The hosts, as a list of mappings, as a mapping of names to mappings, or as the whole answer of Nova's API.
     type: raw
     required: true
   extra_specs:

@@ -17,6 +17,8 @@ description:
     out of the copied folder are left out with a warning.
   - The container needs C(sh), C(cat), C(head), C(readlink), C(stat) and C(sha256sum), and C(tar) for folders. A copy into it also needs C(chmod),
     C(chown), C(id), C(mkdir), C(mv) and C(rm). busybox has them all.
+  - Out of a Pod, a new file gets its source's mode but is writable only by its owner, and an existing one keeps its mode and owner.
+    In both directions existing folders are left as they are, and setuid and setgid bits and times are not copied.
   - Supports check mode and diff. The diff of one text file of up to 100 kB that goes into a Pod shows its lines, if its mode lets everyone read it.
     Any other diff lists paths, sizes and modes.
 author: kindred.cluster maintainers (!UNKNOWN)
@@ -48,6 +50,7 @@ options:
   no_preserve:
     description:
       - By default, what is copied into a container gets the mode of its source, and also the numeric owner if the container runs as root.
+        A different owner alone is no change.
       - With V(true), an existing file keeps its mode and owner. A new one belongs to the container's user, and only that user may write it.
       - Ignored with O(content) and with O(state=from_pod).
     type: bool

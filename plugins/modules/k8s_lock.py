@@ -32,7 +32,7 @@ options:
   mode:
     description:
       - V(exclusive) admits no other holder. V(shared) admits other shared holders.
-      - A holder may change its mode. The change to V(exclusive) fails at once while others share the lock.
+      - A holder may change its mode. The change to V(exclusive) fails at once while others share the lock, because two that waited would deadlock.
     type: str
     choices: [exclusive, shared]
     default: exclusive

@@ -39,7 +39,11 @@ options:
     type: bool
     default: false
   wait:
-    description: Whether to wait until that many replicas are ready, even if the number was already right. A Job is not waited for.
+    description:
+      - Whether to wait until that many replicas are ready, even if the number was already right. A Job is not waited for.
+      - For a built-in workload or a DeploymentConfig the extra Pods must be gone too. An unfinished rollout does not hold the wait back.
+      - For a custom resource, C(replicas) in its status must reach the number, and C(readyReplicas) too if it has that. Above zero, a
+        C(Ready) condition must not be false or unknown.
     type: bool
     default: true
   wait_timeout:

@@ -34,8 +34,10 @@ options:
     type: list
     elements: str
     choices:
-      manifest: The documents of O(src), O(resource_definition), O(template) or O(kustomize), if there are any.
-      object: Live objects, by the version that each writer last used. Only their metadata is read.
+      manifest: The documents of O(src) with its subfolders, O(resource_definition), O(template) or O(kustomize), if there are any.
+      object: >-
+        Live objects except Events, by the version that each writer last used. Only their metadata is read. This needs the right to list
+        the kinds that have, or once had, a deprecated version.
       helm: The revision of each Helm release that its next upgrade starts from. This needs the right to list Secrets and ConfigMaps.
       metric: Requests to deprecated APIs, from OpenShift's APIRequestCounts or else from C(/metrics). This needs the right to read one of them.
       crd: The stored versions of CRDs, and the custom objects that are written in a deprecated version.

@@ -63,12 +63,27 @@ options:
     default: false
   ignore:
     description:
-      - Rules whose findings are dropped. What the binary refuses cannot be ignored.
-      - V(absent-resource), V(flag-conflict) and V(no-matching-node) are rules of the role's checks against hosts and Nodes.
+      - Rules whose findings are dropped. What the binary refuses is an error of the rule C(refused), which cannot be ignored.
+      - The last three are the role's checks against hosts and Nodes. O(strict) leaves their warnings as they are.
     type: list
     elements: str
-    choices: [absent-resource, default-profile, flag-conflict, ignored-args, inline-key, lease, missing-pre-step,
-      negative-weight, newer-version, no-effect, no-matching-node, no-packing, retry-period, unknown-plugin, unknown-resource, unsafe-filter]
+    choices:
+      missing-pre-step: An error. A plugin's preFilter or preScore is off, and its filter or score needs it.
+      retry-period: An error. C(renewDeadline) is not above 1.2 times C(retryPeriod).
+      lease: An error. A second scheduler has the main one's Lease, or the name is invalid.
+      default-profile: An error, or a warning without O(scheduler). The main scheduler lacks C(default-scheduler), or a second one has it.
+      inline-key: An error. An extender's private key is in the config, where C(/configz) shows it.
+      unknown-plugin: A warning. A plugin's name is misspelt.
+      unknown-resource: A warning. A resource's name is misspelt.
+      ignored-args: A warning. The scheduler never uses these arguments.
+      no-effect: A warning. The scheduler never uses this setting.
+      no-packing: A warning. C(MostAllocated) has the default spreading left on.
+      unsafe-filter: A warning. The filter for resources, taints, node selectors or cordons is off.
+      negative-weight: A warning. The scheduler would prefer the worst nodes.
+      newer-version: A warning. The version is above 1.36.
+      no-matching-node: A warning. An C(addedAffinity) matches no Node.
+      absent-resource: A warning. No Node offers a scored resource.
+      flag-conflict: A warning that a flag and the config disagree, or an error if the flag overrides a value that you state.
   mode:
     description:
       - The file's permissions, as for M(ansible.builtin.file).

@@ -13,7 +13,9 @@ description:
   - The first word of the requirement is its operator. C(=) and C(>=) (both mean at least), C(<=), C(==) and C(!=)
     compare numbers. C(s==), C(s!=), C(s<), C(s<=), C(s>) and C(s>=) compare text. C(<in>) and C(<all-in>) look for one
     or for every word in the value. C(<or> a <or> b) lists choices. With any other first word, the whole requirement
-    has to equal the value.
+    has to equal the value, so C(> 4) and C(>=4) compare nothing.
+  - A number with a unit, such as C(16Gi), is an error on either side. A comparison of text uses only the first word after the operator.
+    C(<in> avx) is met by C(avx2). In a list of choices, Nova skips every second word unchecked.
 positional: requirement
 options:
   _input:

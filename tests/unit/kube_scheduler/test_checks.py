@@ -13,7 +13,7 @@ from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.ch
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.drift import drift
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.findings import SchedulerError
 from ansible_collections.kindred.cluster.plugins.module_utils._kube_scheduler.release import Release, minor_of
-from tests.support.harness.programs import ROOT
+from ansible_collections.kindred.cluster.plugins.modules import kube_scheduler_config
 from tests.support.judges.kube_scheduler_configs import HEADER, damaged
 
 pytestmark = pytest.mark.once
@@ -81,8 +81,8 @@ def test_every_rule_is_tested_and_documented():
     tested = {verdict.split()[1] for _config, _scheduler, verdict, _message in MISTAKES}
     in_test_rollout_checks = {"absent-resource", "flag-conflict", "no-matching-node"}
     assert tested - {"refused"} | {check(HEADER, Release(99))[0].rule} == set(lint.RULES) - in_test_rollout_checks
-    manual = (ROOT / "docs/kube-scheduler.md").read_text()
-    assert [rule for rule in lint.RULES if f"`{rule}`" not in manual] == []
+    described = yaml.safe_load(kube_scheduler_config.DOCUMENTATION)["options"]["ignore"]["choices"]
+    assert [rule for rule in lint.RULES if not described.get(rule)] == []
 
 
 @pytest.mark.parametrize("scheduler", [None, "second"])
