@@ -153,9 +153,6 @@ class ControlPlane:
                 )
             time.sleep(0.05)
 
-    def stop_api_server(self) -> None:
-        processes.stop(self._processes.pop("kube-apiserver"))
-
     def _ready(self) -> bool:
         for name, process in self._processes.items():
             if process.poll() is not None:

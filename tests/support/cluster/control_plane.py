@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 from pathlib import Path
 
-from plugins.module_utils._sandbox import control_plane
+from plugins.module_utils._sandbox import control_plane, processes
 from plugins.module_utils._sandbox.control_plane import ApiFailure
 from tests.support.harness import programs
 
@@ -26,6 +26,9 @@ class ControlPlane(control_plane.ControlPlane):
 
     def _program(self, name):
         return programs.program("etcd" if name == "etcd" else self.release, name)
+
+    def stop_api_server(self):
+        processes.stop(self._processes.pop("kube-apiserver"))
 
     def kubectl(self, *arguments, stdin=None, check=True):
         command = [programs.program("clients", "kubectl"), f"--kubeconfig={self.kubeconfig}"]
