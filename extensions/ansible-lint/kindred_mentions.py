@@ -16,7 +16,7 @@ from yaml import MappingNode, Node, ScalarNode
 
 _COLLECTION = r"((kubernetes\.core|community\.(kubernetes|okd)|redhat\.openshift|kindred\.cluster)\.)?"
 _MODULE = re.compile(
-    _COLLECTION + r"(k8s(_(info|facts|scale|json_patch|rollback|restart|log|bundle))?|openshift_process)"
+    _COLLECTION + r"(k8s(_(info|facts|scale|json_patch|rollback|restart|status|log|bundle))?|openshift_process)"
 )
 _LOOKUP = re.compile(_COLLECTION + "k8s")
 _INCLUDE = re.compile(r"(ansible\.builtin\.)?(include|include_tasks|import_tasks)")

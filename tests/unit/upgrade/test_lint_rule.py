@@ -20,6 +20,7 @@ TASKS = """\
     api_version: batch/v1beta1 # finds: removed
     kind: CronJob
 - k8s_info: kind=ConfgMap # finds: misspelt
+- kindred.cluster.k8s_status: {api_version: apps/v1beta1, kind: Deployment} # finds: removed
 - block:
     - community.okd.k8s:
         definition:
