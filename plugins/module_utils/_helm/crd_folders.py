@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 from .._base.data import PART_OF, Json, dig
 from .._base.errors import Failure
-from .._base.wording import some
 from .._objects.differences import lost_from_crd
 from .._objects.manifests import is_crd, is_going
 from .._operations.changes import Action, Change
 from .._operations.cluster import Target
-from . import drift, objects
+from . import drift, objects, repairs
 from .charts import Chart
 from .records import Release
 from .releases import Slot
@@ -29,7 +28,7 @@ class Update:
 
 def updates(slot: Slot, chart: Chart, options: Sequence[str], force: bool) -> list[Update]:
     """`options` are those of `helm template`. This is also where the chart's schema judges the values."""
-    targets = {one.key: drift.as_written(one) for one in map(slot.target, _enabled(slot, chart, options))}
+    targets = {one.key: one for one in map(slot.target, _enabled(slot, chart, options))}
 
     def judge(pair: tuple[Target, Json | None]) -> Update | None:
         target, live = pair
@@ -37,25 +36,17 @@ def updates(slot: Slot, chart: Chart, options: Sequence[str], force: bool) -> li
             return Update(Change(target, Action.CREATED, live, target.body), is_due=True)
         if not is_crd(live):
             return None
-        if not force and (reason := _reason_to_keep(slot, target, live)):
-            return Update(Change(target, Action.KEPT, live, live, error=Failure(reason)), is_due=False)
+        of_a_bundle = "it belongs to a bundle" if dig(live, "metadata", "labels", PART_OF) else None
+        if not force and (reason := drift.crd_loss(target, live) or drift.others_claim(slot, live) or of_a_bundle):
+            return Update(drift.kept(target, live, f"{reason}. {drift.FORCE_CRDS}"), is_due=False)
         try:
-            trial = drift.difference(slot.cluster, target, live, drift.HELM)
+            trial = drift.difference(slot.cluster, target, live, repairs.HELM)
         except Failure as error:
             error.message += "\nSet skip_crds to leave the chart's CRDs as they are."
             raise
         return Update(trial, is_due=force or bool(lost_from_crd(target.body, live))) if trial else None
 
     return [one for one in slot.cluster.each(judge, drift.readable(slot.cluster, list(targets.values()))) if one]
-
-
-def _reason_to_keep(slot: Slot, target: Target, live: Json) -> str | None:
-    remedy = "Set force_crds to write it all the same"
-    if lost := lost_from_crd(live, target.body):
-        return f"the chart's would remove {some(lost, 5)}. {remedy}"
-    if other := drift.other_release(slot, live):
-        return f"it belongs to the release {other}. {remedy}"
-    return f"it belongs to a bundle. {remedy}" if dig(live, "metadata", "labels", PART_OF) else None
 
 
 def _enabled(slot: Slot, chart: Chart, options: Sequence[str]) -> list[Json]:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from .._base.data import Json
+from .._base.data import Json, dig
 from .._base.errors import Failure
 from .._operations.changes import Action, Change
-from .._operations.shared_fields import IgnoreRule
-from . import complaints, crd_folders, differences, drift, stamps, waiting
+from .._operations.shared_fields import IgnoreRule, Pair
+from . import complaints, crd_folders, differences, drift, objects, repairs, stamps, waiting
 from .charts import Chart, digest_of
 from .program import HelmFailed, Ran, flags
 from .records import Release
@@ -88,12 +89,14 @@ class Deployment:
         if latest and latest.status == "deployed" and not self._differs(latest) and (done := self._keep(latest)):
             return done
         self._write_crds([one.change for one in updates if not one.is_due])
-        return self._predict() if slot.cluster.check_mode else self._deploy()
+        return self._deploy()
 
     def _write_crds(self, planned: Sequence[Change]) -> None:
         if planned:
             self._slot.helm.check_version(self._arguments)
-        done = drift.carry_out(self._slot.cluster, [(one, drift.HELM) for one in planned], self._wanted.waits.patience)
+        done = repairs.carry_out(
+            self._slot.cluster, [(one, repairs.HELM) for one in planned], self._wanted.waits.patience
+        )
         self._crds += done
         if done.failure:
             raise done.failure.within(self._failed_to)
@@ -104,21 +107,30 @@ class Deployment:
         done = Transition(False, deployed, Ran(slot.helm.path))
         if not (wanted.repairs_drift or wanted.waits.is_on):
             return done
-        found = drift.survey(slot, deployed)
-        if wanted.repairs_drift:
-            self._repair(deployed, found)
-            runs_hooks = not wanted.switches.get("no-hooks")
-            if found.lacks_a_kind or (runs_hooks and drift.needs_hooks(deployed, self._repairs)):
-                return None
+        found = self._repair(deployed) if wanted.repairs_drift else drift.survey(slot, deployed)
+        if not wanted.switches.get("no-hooks") and drift.needs_hooks(deployed, self._repairs):
+            return None
         written = {one.target.key: one.after for one in self._repairs}
-        pairs = [(target, written.get(target.key, live)) for target, live in found.pairs]
+        pairs = [(target, written.get(target.key, live)) for target, live in found]
         return replace(done, failure=waiting.wait_for(slot, pairs, wanted.waits))
 
-    def _repair(self, deployed: Release, found: drift.Survey) -> None:
-        done = drift.repair(self._slot, deployed, found, self._wanted.ignore_fields, self._wanted.waits.patience)
+    def _repair(self, deployed: Release) -> list[Pair]:
+        """Returns the objects as they were found."""
+        slot, wanted, found = self._slot, self._wanted, drift.survey(self._slot, deployed)
+        planned = drift.plan(slot, deployed, found, wanted.ignore_fields, wanted.force_crds)
+        done = repairs.carry_out(slot.cluster, planned, wanted.waits.patience)
         self._repairs += [one for one in done if one.action is not Action.UNCHANGED]
         if done.failure:
-            raise done.failure.within(f"Cannot repair the release {self._slot.label}")
+            raise done.failure.within(f"Cannot repair the release {slot.label}")
+        return found
+
+    def _drift_of(self, release: Release) -> list[Change]:
+        """What an upgrade is about to put right. A repair before it would start the old version once more."""
+        slot, wanted = self._slot, self._wanted
+        with contextlib.suppress(Failure):  # The upgrade may be the cure, as for a webhook that is down.
+            planned = drift.plan(slot, release, drift.survey(slot, release), wanted.ignore_fields, wanted.force_crds)
+            return [change for change, _owner in planned if change.action.writes]
+        return []
 
     @property
     def _verb(self) -> str:
@@ -145,23 +157,33 @@ class Deployment:
         whole = bool(wanted.post_renderer) or not differences.has_chart(deployed)
         return differences.in_rendering(deployed, self._plan, self._dry_run, whole)
 
-    def _predict(self) -> Transition:
-        ran = Ran(self._slot.helm.command(self._arguments))
-        return Transition(True, self._plan, ran, self._slot.in_force(self._latest), self._plan)
-
     def _deploy(self) -> Transition:
         slot, wanted = self._slot, self._wanted
         before = slot.in_force(self._latest)
+        is_checked = wanted.repairs_drift and not self._repairs
+        drifted = self._drift_of(before) if before and before.status == "deployed" and is_checked else []
+        if slot.cluster.check_mode:
+            self._note(drifted, self._plan)
+            return Transition(True, self._plan, Ran(slot.helm.command(self._arguments)), before, self._plan)
+        if before and before.is_server_side:
+            repairs.disown(slot.cluster, drifted)
         onlooker = Onlooker(slot, self._revision, wanted.waits, may_end=True)
         done = carry_out(slot, self._arguments, onlooker, self._latest, self._verb)
         if not done.failure:
             done.before, done.after = before, done.latest
         if before and done.after and wanted.repairs_drift:  # Helm 3 leaves the edits of custom objects in place.
             try:
-                self._repair(done.after, drift.survey(slot, done.after))
+                self._repair(done.after)
             except Failure as error:
                 done.failure = error
+            self._note(drifted, done.after)
         return done
+
+    def _note(self, drifted: Sequence[Change], upgrade: Release) -> None:
+        """Report as repaired what the upgrade still has."""
+        staying = {(body.get("kind"), dig(body, "metadata", "name")) for body in objects.installed(upgrade)}
+        staying -= {(one.target.resource.kind, one.target.name) for one in self._repairs}
+        self._repairs += [one for one in drifted if (one.target.resource.kind, one.target.name) in staying]
 
     @functools.cached_property
     def _plan(self) -> Release:

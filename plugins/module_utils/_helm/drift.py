@@ -10,7 +10,7 @@ import datetime
 import functools
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from .._base.data import Json, dig, same, with_metadata
@@ -18,57 +18,60 @@ from .._base.errors import Failure
 from .._base.wording import some
 from .._client.errors import ApiError
 from .._objects import defaults, field_sets, kinds, merging, paths
-from .._objects.differences import changed_paths
-from .._objects.manifests import authors_part, is_going, is_secret
+from .._objects.differences import changed_paths, lost_from_crd
+from .._objects.manifests import authors_part, is_crd, is_going, is_secret
 from .._objects.paths import Path
-from .._operations import crds, read, server_side, shared_fields, wait
-from .._operations.changes import Action, Change, ChangeSet
+from .._operations import read, shared_fields
+from .._operations.changes import Action, Change
 from .._operations.cluster import Cluster, NoSuchKind, Target
 from .._operations.ownership import Inheritance, Owner
 from .._operations.prefetch import prefetch
 from .._operations.shared_fields import IgnoreRule, Pair
-from .._operations.wait import Patience
 from . import objects
 from .records import Release
 from .releases import Slot
+from .repairs import HELM, put
 
-# Under helm's own name, so that its next upgrade meets no conflict and can remove what was written here.
-HELM = Owner("helm", force=True, inherits=lambda _live: Inheritance([], {}), serves_an_operator=False)
+FORCE_CRDS = "Set force_crds to write it all the same"
 _NAME, _NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 
 
-@dataclass(frozen=True)
-class Survey:
-    """The objects of a revision that could be read, each with its live object."""
-
-    pairs: Sequence[Pair]
-    # The cluster does not serve the kind of some other.
-    lacks_a_kind: bool = False
-
-
-def survey(slot: Slot, release: Release) -> Survey:
-    targets, lacks_a_kind = {}, False
-    for body in objects.installed(release):
-        try:
-            if dig(body, "metadata", "name"):
+def survey(slot: Slot, release: Release) -> list[Pair]:
+    """The objects of a revision that can be read, each with its live object."""
+    bodies = [body for body in objects.installed(release) if dig(body, "metadata", "name")]
+    targets, unserved = {}, set()
+    with slot.cluster.expecting(bodies):
+        for body in bodies:
+            try:
                 target = slot.target(body)
-                targets[target.key] = as_written(target)
-        except NoSuchKind:
-            lacks_a_kind = True
-    return Survey(readable(slot.cluster, list(targets.values())), lacks_a_kind)
+                targets[target.key] = target
+            except NoSuchKind:
+                unserved.add(f"{body.get('apiVersion')} {body.get('kind')}")
+    if unserved:
+        slot.cluster.warn(
+            f"The cluster no longer serves {some(sorted(unserved))}, which the release {slot.label} uses. Until it "
+            "does, those objects are not checked, and helm refuses to upgrade the release."
+        )
+    return readable(slot.cluster, list(targets.values()))
 
 
-def as_written(target: Target) -> Target:
+def _as_written(target: Target, live: Json | None) -> Target:
     """With only the fields that the chart sets."""
-    body = authors_part(_without_nulls(target.body), "status" in target.resource.subresources)
-    return replace(target, body=body)
+    body = target.body
+    if live and not is_going(live):
+        body = _without_nulls(body, {**live, "stringData": live.get("data")})
+    return replace(target, body=authors_part(body, "status" in target.resource.subresources))
 
 
-def _without_nulls(value: Any) -> Any:
-    """A template leaves a null where it has nothing to say."""
+def _without_nulls(value: Any, live: Any) -> Any:
+    """A template leaves a null where it has nothing to say. In a mapping of texts, the server makes a blank of it."""
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+        filled = {key: "" if item is None and dig(live, key) == "" else item for key, item in value.items()}
+        return {key: _without_nulls(item, dig(live, key)) for key, item in filled.items() if item is not None}
+    if isinstance(value, list):
+        others = itertools.chain(live if isinstance(live, list) else (), itertools.repeat(None))
+        return list(map(_without_nulls, value, others))
+    return value
 
 
 def readable(cluster: Cluster, targets: Sequence[Target]) -> list[Pair]:
@@ -76,7 +79,8 @@ def readable(cluster: Cluster, targets: Sequence[Target]) -> list[Pair]:
 
     def look(target: Target) -> Pair | None:
         try:
-            return target, known[target.path] if target.path in known else read.get_live(cluster, target)
+            live = known[target.path] if target.path in known else read.get_live(cluster, target)
+            return _as_written(target, live), live
         except ApiError as error:
             if error.status != 403:
                 raise
@@ -90,10 +94,20 @@ def readable(cluster: Cluster, targets: Sequence[Target]) -> list[Pair]:
     return [pair for pair in pairs if pair]
 
 
-def other_release(slot: Slot, live: Json | None) -> str | None:
-    """The release that has taken the object over, if one has."""
+def others_claim(slot: Slot, live: Json) -> str | None:
+    """The reason to keep an object that another release has taken over."""
     namespace, name = (dig(live, "metadata", "annotations", key) for key in (_NAMESPACE, _NAME))
-    return f"{namespace}/{name}" if name and f"{namespace}/{name}" != slot.label else None
+    return f"it belongs to the release {namespace}/{name}" if name and f"{namespace}/{name}" != slot.label else None
+
+
+def crd_loss(target: Target, live: Json) -> str | None:
+    """The reason to keep a CRD that has more than the chart's."""
+    lost = lost_from_crd(live, target.body) if is_crd(live) else []
+    return f"the chart's would remove {some(lost, 5)}" if lost else None
+
+
+def kept(target: Target, live: Json, reason: str) -> Change:
+    return Change(target, Action.KEPT, live, live, error=Failure(reason))
 
 
 def difference(cluster: Cluster, target: Target, live: Json, owner: Owner) -> Change | None:
@@ -101,7 +115,7 @@ def difference(cluster: Cluster, target: Target, live: Json, owner: Owner) -> Ch
     merged = merging.three_way(live, owner.to_send(target.body, live), {})
     if same(live, merged) or ("." not in target.resource.group and same(live, defaults.as_built_in(live, merged))):
         return None
-    trial = server_side.try_out(cluster, target, live, owner)
+    trial = put(cluster, target, live, owner, dry_run=True)
     # A webhook may stamp every write, in a field that is none of the chart's.
     suspects, changed = changed_paths(live, merged), changed_paths(trial.before or {}, trial.after or {})
     return (
@@ -109,19 +123,21 @@ def difference(cluster: Cluster, target: Target, live: Json, owner: Owner) -> Ch
     )
 
 
-def repair(slot: Slot, release: Release, found: Survey, rules: Sequence[IgnoreRule], patience: Patience) -> ChangeSet:
-    """The changes are those of the objects that differ. What cannot be put right is kept, with the reason."""
+def plan(
+    slot: Slot, release: Release, pairs: Sequence[Pair], rules: Sequence[IgnoreRule], force_crds: bool
+) -> list[tuple[Change, Owner]]:
+    """A change for each object that differs. What cannot be put right is kept, with the reason."""
     cluster, hook_runs = slot.cluster, _hook_runs(release)
-    shares = shared_fields.share(found.pairs, rules, shared_fields.read_autoscalers(cluster, found.pairs, False), False)
+    shares = shared_fields.share(pairs, rules, shared_fields.read_autoscalers(cluster, pairs, False), False)
 
     def judge(item: tuple[Pair, shared_fields.Sharing]) -> tuple[Change, Owner] | None:
         (target, live), sharing = item
         target = _with_helms_marks(slot, target)
         if live is None or is_going(live):
             return None if target.deletes_itself else (Change(target, Action.CREATED, live, target.body), HELM)
-        if other := other_release(slot, live):
-            return Change(target, Action.KEPT, live, live, error=Failure(f"it belongs to the release {other}")), HELM
-        filled_in = (*_set_by_hooks(target, live, hook_runs), *_placeholders(target))
+        if claim := others_claim(slot, live):
+            return kept(target, live, claim), HELM
+        filled_in = (*_set_by_hooks(target, live, hook_runs), *_placeholders(target, live))
         owner = replace(HELM, left_alone=(*sharing.left_alone, *filled_in))
         owner = replace(owner, inherits=functools.partial(_displaced_items, owner, target.body))
         try:
@@ -129,41 +145,12 @@ def repair(slot: Slot, release: Release, found: Survey, rules: Sequence[IgnoreRu
         except Failure as error:
             if error.details.get("status") != 422:
                 raise error.within(f"Cannot compare the release {slot.label} with the cluster") from None
-            trial = Change(target, Action.KEPT, live, live, error=Failure(error.cause))
+            trial = kept(target, live, error.cause)
+        if trial and not force_crds and (loss := crd_loss(target, live)):
+            trial = kept(target, live, f"{loss}. {FORCE_CRDS}")
         return (trial, owner) if trial else None
 
-    planned = [one for one in cluster.each(judge, zip(found.pairs, shares)) if one]
-    return carry_out(cluster, planned, patience)
-
-
-def carry_out(cluster: Cluster, planned: Sequence[tuple[Change, Owner]], patience: Patience) -> ChangeSet:
-    """Make the planned changes, stage by stage. A stage with a failure is the last."""
-
-    def write(item: tuple[Change, Owner]) -> Change:
-        plan, owner = item
-        if not plan.action.writes:
-            return plan
-        live = None if plan.action is Action.CREATED else plan.before
-        if cluster.check_mode:
-            return replace(plan, before=live)
-        try:
-            if plan.before and not live:
-                wait.reach(cluster, [wait.until_gone(plan.target, plan.before)], patience)
-            return server_side.carry_out(cluster, plan.target, live, owner)
-        except Failure as error:
-            return Change(plan.target, Action.FAILED, live, live, error=error)
-
-    def stage(item: tuple[Change, Owner]) -> kinds.Stage:
-        return item[0].target.traits.stage
-
-    changes: list[Change] = []
-    for _stage, members in itertools.groupby(sorted(planned, key=stage), stage):
-        done = cluster.each(write, members)
-        changes += done
-        if failure := next((one.error for one in done if one.action is Action.FAILED), None):
-            return ChangeSet(tuple(changes), failure)
-        crds.settle(cluster, [one for one in done if one.action.writes])
-    return ChangeSet(tuple(changes))
+    return [one for one in cluster.each(judge, zip(pairs, shares)) if one]
 
 
 def needs_hooks(release: Release, repairs: Sequence[Change]) -> bool:
@@ -192,10 +179,10 @@ def _displaced_items(owner: Owner, body: Json, live: Json) -> Inheritance:
     return Inheritance([entry for entry, _items in held], field_sets.union(*(items for _entry, items in held)))
 
 
-def _placeholders(target: Target) -> list[Path]:
+def _placeholders(target: Target, live: Json) -> list[Path]:
     """A chart makes a Secret with blank values for a controller to fill, typically with a certificate."""
     data = target.body.get("data") if is_secret(target.body) else None
-    return [("data", key) for key, value in (data or {}).items() if value == ""]
+    return [("data", key) for key, value in (data or {}).items() if value == "" and dig(live, "data", key) != ""]
 
 
 def _hook_runs(release: Release) -> list[tuple[datetime.datetime, ...]]:

@@ -23,8 +23,9 @@ def parse(text: str, release: Release) -> list[Json]:
 
 def _flat(bodies: Iterable[Json]) -> list[Json]:
     """With the items of a List in its place."""
-    parts = [body["items"] if isinstance(body.get("items"), list) else [body] for body in bodies]
-    return [body for part in parts for body in part if isinstance(body, dict)]
+    mappings = [body for body in bodies if isinstance(body, dict)]
+    parts = [_flat(body["items"]) if isinstance(body.get("items"), list) else [body] for body in mappings]
+    return [body for part in parts for body in part]
 
 
 def installed(release: Release | None) -> list[Json]:
@@ -32,7 +33,9 @@ def installed(release: Release | None) -> list[Json]:
 
 
 def hooks(release: Release | None) -> list[Json]:
-    return [body for hook in release.hooks for body in parse(hook.get("manifest") or "", release)] if release else []
+    return (
+        _flat(body for hook in release.hooks for body in parse(hook.get("manifest") or "", release)) if release else []
+    )
 
 
 def of_subcharts(release: Release) -> list[Json]:

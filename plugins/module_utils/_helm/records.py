@@ -53,6 +53,10 @@ class Release:
         return str(dig(self.body, "info", "status") or "unknown")
 
     @property
+    def is_server_side(self) -> bool:
+        return self.body.get("apply_method") == "ssa"
+
+    @property
     def chart(self) -> Json:
         """The chart's Chart.yaml."""
         return dig(self.body, "chart", "metadata") or {}

@@ -38,7 +38,7 @@ def roll_back(slot: Slot, wanted: Rollback) -> Transition:
             f"`helm history {slot.name} --namespace {slot.namespace}` lists those that are kept."
         )
     if latest.status == "deployed" and same(_content(latest), _content(goal)):
-        failure = waiting.wait_for(slot, drift.survey(slot, latest).pairs, wanted.waits) if wanted.waits.is_on else None
+        failure = waiting.wait_for(slot, drift.survey(slot, latest), wanted.waits) if wanted.waits.is_on else None
         return Transition(False, latest, Ran(slot.helm.path), failure=failure)
     arguments = slot.arguments(["rollback"], flags(wanted.switches), str(goal.revision))
     before = None if latest.status == "uninstalled" else latest

@@ -6,7 +6,8 @@ import json
 
 import pytest
 
-from tests.support.judges.helm import SETTINGS, write_chart, write_files
+from tests.support.harness import programs
+from tests.support.judges.helm import SETTINGS, only, write_chart, write_files
 
 pytestmark = pytest.mark.once
 
@@ -23,7 +24,10 @@ class Widgets:
         spec = {"type": "object", "properties": {name: {"type": "string"} for name in fields}}
         schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
         names = {"group": self.group, "scope": "Namespaced", "names": {"plural": "widgets", "kind": "Widget"}}
-        versions = [{"name": "v1", "served": True, "storage": True, "schema": schema}]
+        schema["openAPIV3Schema"]["properties"]["status"] = {"x-kubernetes-preserve-unknown-fields": True}
+        columns = [{"name": "Ready", "type": "string", "jsonPath": '.status.conditions[?(@.type=="Ready")].status'}]
+        version = {"name": "v1", "served": True, "storage": True, "schema": schema, "subresources": {"status": {}}}
+        versions = [{**version, "additionalPrinterColumns": columns}]
         head = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
         body = {**head, "metadata": {"name": f"widgets.{self.group}"}, "spec": {**names, "versions": versions}}
         return {"crds/widgets.yaml": json.dumps(body)}
@@ -31,6 +35,10 @@ class Widgets:
     def files(self, *fields):
         head = {"apiVersion": f"{self.group}/v1", "kind": "Widget", "metadata": {"name": "one"}}
         return {**self.crd(*fields), "templates/one.yaml": json.dumps({**head, "spec": dict.fromkeys(fields, "set")})}
+
+    def remove(self):
+        self._cluster.request("DELETE", self.path)
+        programs.eventually(lambda: not self._cluster.get(f"/apis/{self.group}/v1"), "the kind to go")
 
     @property
     def fields(self):
@@ -48,7 +56,7 @@ def widgets(cluster, namespace):
         cluster.request("DELETE", made.path)
 
 
-def test_a_crd_gains_fields_and_loses_them_only_when_asked(release, helm, cluster, chart, widgets):
+def test_a_crd_gains_fields_and_loses_them_only_when_asked(release, cluster, chart, widgets):
     write_files(chart, widgets.files("size"))
     release()
     write_files(chart, widgets.files("size", "colour"))
@@ -58,7 +66,7 @@ def test_a_crd_gains_fields_and_loses_them_only_when_asked(release, helm, cluste
     assert cluster.get(widgets.one)["spec"] == {"size": "set", "colour": "set"} and not release()["changed"]
 
     cluster.request("PATCH", widgets.one, {"spec": {"size": "edited"}})
-    assert release(values={"greeting": "new"}, force_conflicts=helm.major == 4)["changed"]
+    assert release(values={"greeting": "new"})["changed"]
     assert cluster.get(widgets.one)["spec"]["size"] == "set"
 
     write_files(chart, widgets.files("size"))
@@ -90,3 +98,31 @@ def test_only_the_subcharts_that_are_on_bring_their_crds(release, helm, cluster,
     assert release()["changed"] and cluster.get(widgets.one)
     cluster.request("DELETE", widgets.path)
     assert [release()["changed"] for _time in range(2)] == [True, False] and cluster.get(widgets.one)
+
+
+@only("helm-4")
+def test_a_repair_takes_no_field_from_a_crd_among_the_templates(release, cluster, chart, widgets):
+    write_files(chart, {"templates/crd.yaml": widgets.crd("size")["crds/widgets.yaml"]})
+    release()
+    cluster.request("PATCH", widgets.path, json.loads(widgets.crd("size", "colour")["crds/widgets.yaml"]))
+    kept = release()
+    assert "would remove spec.colour" in kept["warnings"][0] and not kept["changed"] and "colour" in widgets.fields
+    assert release(force_crds=True)["changed"] and widgets.fields == ["size"]
+
+    write_files(chart, {"templates/one.yaml": widgets.files("size")["templates/one.yaml"]})
+    release()
+    widgets.remove()
+    for result in (release(check_mode=True), release()):
+        assert [one["action"] for one in result["drift"]] == ["created"] * 2 and result["status"]["revision"] == "2"
+    assert cluster.get(widgets.one)
+
+
+def test_an_unchanged_release_waits_as_helm_does_and_outlives_a_kind(release, helm, cluster, chart, widgets):
+    write_files(chart, widgets.files("size"))
+    assert [release(wait=True, timeout="20s")["changed"] for _time in range(2)] == [True, False]
+    unready = {"status": {"conditions": [{"type": "Ready", "status": "False"}]}}
+    cluster.request("PATCH", f"{widgets.one}/status", unready)
+    release(wait=True, timeout="1s", fails=helm.major == 4)
+    widgets.remove()
+    rest = release(skip_crds=True)
+    assert not rest["changed"] and f"no longer serves {widgets.group}/v1 Widget" in rest["warnings"][0]

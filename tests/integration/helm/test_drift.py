@@ -13,6 +13,7 @@ from tests.support.judges.helm import HOOK, RANDOM, SECRET, WORKLOAD, only, writ
 pytestmark = pytest.mark.once
 
 POD = {"restartPolicy": "Never", "containers": [{"name": "one", "image": "completes"}]}
+EDITED = {"containers": [{"name": "web", "image": "edited"}]}
 
 
 def manifest(api_version, kind, name, annotations=None, **rest):
@@ -141,6 +142,45 @@ def test_a_port_that_was_renumbered_by_hand_is_put_back(release, cluster, chart,
     cluster.request("PATCH", path("services", "web"), {"spec": {"ports": [{"name": "a", "port": 81}]}})
     assert [release()["changed"] for _time in range(2)] == [True, False]
     assert [one["port"] for one in cluster.get(path("services", "web"))["spec"]["ports"]] == [80]
+
+
+@only("helm-3")
+@pytest.mark.parametrize("slip", ["unknown: 1", "env: [{name: A, value: a}, {name: A, value: b}]"])
+def test_what_only_a_client_side_helm_accepts_is_put_back(release, cluster, chart, namespace, path, slip):
+    write_files(chart, {"templates/web.yaml": f"{WORKLOAD}          {slip}\n"})
+    release()
+    deployed = cluster.get(path("deployments", "web"))["spec"]
+    for damage in (["set", "image", "deployment/web", "web=other"], ["delete", "deployment/web"]):
+        assert not release()["changed"]
+        cluster.kubectl(*damage, "-n", namespace)
+        assert found(release(check_mode=True)) == found(release()) != []
+        assert cluster.get(path("deployments", "web"))["spec"] == deployed
+
+
+def test_a_key_without_a_value_outlasts_a_repair(release, cluster, chart, path):
+    write_files(chart, {"templates/s.yaml": manifest("v1", "Secret", "s", stringData={"blank": None, "set": "a"})})
+    release()
+    for damage in (("PATCH", path("secrets", "s"), {"data": {"set": "Yg=="}}), ("DELETE", path("secrets", "s"))):
+        cluster.request(*damage)
+        assert found(release(check_mode=True)) == found(release()) != [] and not release()["changed"]
+        assert cluster.get(path("secrets", "s"))["data"] == {"blank": "", "set": "YQ=="}
+
+
+def test_an_edit_holds_up_no_upgrade(release, helm, cluster, chart, namespace, path, greeting):
+    write_files(chart, {"templates/web.yaml": WORKLOAD, "templates/dropped.yaml": SECRET})
+    release()
+    write_files(chart, {"templates/dropped.yaml": ""})
+    cluster.request("DELETE", path("secrets", "web-shop"))
+    cluster.request("PATCH", path("configmaps", "web-shop"), {"data": {"greeting": "edited"}})
+    cluster.kubectl("scale", "-n", namespace, "deployment/web", "--replicas=2")
+    planned, done = (release(values={"greeting": "next"}, check_mode=mode) for mode in (True, False))
+    edits = [("ConfigMap", "updated", "data.greeting"), ("Deployment", "updated", "spec.replicas")]
+    assert found(planned) == found(done) == edits and greeting() == "next"
+    assert cluster.get(path("deployments", "web"))["spec"]["replicas"] == 1
+    if helm.major == 4:
+        cluster.request("PATCH", path("deployments", "web"), {"spec": {"replicas": 2, "template": {"spec": EDITED}}})
+        refused = release(ignore_fields=[{"kind": "deploy", "paths": ["spec.replicas"]}], fails=True)
+        assert "1 conflict" in refused["msg"] and ".spec.replicas" in refused["msg"]
 
 
 @only("helm-4")

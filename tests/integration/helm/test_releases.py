@@ -85,9 +85,12 @@ def test_what_was_done_by_hand_is_not_taken_for_the_tasks_own(release, helm, cha
 
 
 def test_check_mode_and_diff_show_the_objects_and_no_secret(release, helm, chart, greeting):
-    write_files(chart, {"templates/secret.yaml": SECRET, "templates/hook.yaml": HOOK})
+    inner = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"a": "listed-secret"}}
+    when = {"annotations": {"helm.sh/hook": "post-install"}}
+    listed = json.dumps({"apiVersion": "v1", "kind": "List", "metadata": when, "items": [inner]})
+    write_files(chart, {"templates/secret.yaml": SECRET, "templates/hook.yaml": HOOK, "templates/list.yaml": listed})
     planned = release(check_mode=True, values={"password": "first-secret"})
-    assert headers(planned) == ["ConfigMap web-hook (hook)", "ConfigMap web-shop", "Secret web-shop"]
+    assert headers(planned) == ["ConfigMap web-hook (hook)", "ConfigMap web-shop", "Secret a (hook)", "Secret web-shop"]
     assert planned["changed"] and greeting() is None
     assert release(values={"password": "first-secret"})["diff"] == planned["diff"]
 
