@@ -20,7 +20,6 @@ TASKS = """\
     api_version: batch/v1beta1 # finds: removed
     kind: CronJob
 - k8s_info: kind=ConfgMap # finds: misspelt
-- kindred.cluster.k8s_status: {api_version: apps/v1beta1, kind: Deployment} # finds: removed
 - block:
     - community.okd.k8s:
         definition:
@@ -47,6 +46,7 @@ TASKS = """\
 - kubernetes.core.k8s:
     definition: "{{ lookup('template', item + '.yml.j2') }}"
   loop: [web]
+- kindred.cluster.k8s_status: {api_version: apps/v1beta1, kind: Deployment} # finds: removed
 - kubernetes.core.k8s_info: {api_version: "{{ api }}", kind: CronJob}
 - kubernetes.core.k8s_info: {api_version: batch/v1beta1, kind: "{{ lookup('pipe', 'touch ran') }}"}
 - kubernetes.core.k8s_info: {api_version: example.com/v1, kind: Deploymnt}
