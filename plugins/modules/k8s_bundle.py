@@ -19,7 +19,8 @@ description:
   - The C(replicas) of a workload that an autoscaler targets are set at creation and then left alone, unless they are 0.
   - The annotation C(kindred.cluster/wave) takes an integer, 0 by default. A wave is ready before the next is written, whatever O(wait) says.
     Argo CD's sync waves and hooks, and Helm's hooks with their weights, order in the same way. Test, delete and rollback hooks are not created.
-  - A Job runs until it has succeeded once for each version of its spec.
+  - A Job runs until it has succeeded once for each version of its spec. One that is only a Helm install hook runs once in all, and on an
+    install Helm's upgrade hooks come last.
   - The bundle's record is the ConfigMap C(kindred-bundle-NAME), in Kubernetes' ApplySet convention. Runs on one bundle take turns.
   - Check mode gives the full plan, on an empty cluster too, and for a user who may only read. Diffs show the keys of a Secret and never its values.
 author: kindred.cluster maintainers (!UNKNOWN)

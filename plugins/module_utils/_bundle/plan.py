@@ -36,7 +36,7 @@ class Step:
     is_released: bool = False
     # The claims that must outlive it.
     rescues: tuple[Dependent, ...] = ()
-    # Where those cannot be seen or patched, its delete leaves all its dependents.
+    # Where those cannot be seen or patched, it is scaled to 0 and its delete leaves its dependents.
     may_orphan: bool = False
     # The change that it takes back.
     undoes: Change | None = None
@@ -53,17 +53,6 @@ class Step:
     def deletes(self) -> bool:
         is_replaced = self.undoes and self.member.live and self.member.uid != dig(self.after, "metadata", "uid")
         return self.action in (Action.DELETED, Action.RECREATED) or bool(is_replaced)
-
-    @property
-    def orphans(self) -> bool:
-        return self.may_orphan and self.member.are_claims_hidden
-
-    @property
-    def orphan_warning(self) -> str:
-        return (
-            f"The Pods of {self.member.target.label} are left running: that is the only way to keep its claims without "
-            "the rights to list and patch them."
-        )
 
     @property
     def forecast(self) -> Change:
@@ -166,5 +155,7 @@ class Plan:
     # What it lists afterwards; None removes it.
     final_scope: Scope | None = None
     finished_jobs: Mapping[str, str] = field(default_factory=dict)
+    # Those of them that leave the record if the run succeeds. Until then the older manifests may come back.
+    dropped_jobs: frozenset[str] = frozenset()
     # The kinds whose objects stay because they cannot be looked at.
     unavailable: frozenset[GroupKind] = frozenset()

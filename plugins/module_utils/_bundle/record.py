@@ -31,7 +31,7 @@ from .snapshot import Recorded
 CONFIG_MAPS = Resource(CORE, "configmaps", "ConfigMap", namespaced=True)
 HELD_BY = "kindred.cluster/held-by"
 HELD_UNTIL = "kindred.cluster/held-until"
-# A key of the record's data. Its value is JSON: the digest of each self-deleting Job's spec, by namespace/name.
+# A key of the record's data. Its value is JSON: the digest of each finished Job's spec, by namespace/name.
 _JOBS = "finished-jobs.v1"
 # The longest that a killed run blocks the next.
 HOLD_SECONDS = 15.0
@@ -155,9 +155,10 @@ class Record:
         threading.Thread(target=self._keep_alive, daemon=True).start()
         return True
 
-    def widen(self, more: Scope | None) -> None:
-        """Add to the scope of a record that this run holds."""
-        if self._held and more and self.scope | more != self.scope:
+    def save(self, more: Scope | None = None) -> None:
+        """Store `jobs` in a record that this run holds, and add to its scope."""
+        more = more or Scope()
+        if self._held and (self.scope | more != self.scope or self.has_unsaved_jobs):
             with self._writing, self._still_held():
                 self._write(self.scope | more, hold=True)
 

@@ -193,8 +193,6 @@ def _losses(step: Step) -> Iterator[str]:
         yield f"Deleting {label} also deletes what is not the bundle's: {some(list(step.strangers))}."
     if unseen:
         yield f"Deleting {label} may also delete objects that cannot be listed: {some(list(unseen), 3)}."
-    if step.orphans:
-        yield step.orphan_warning
 
 
 def _unavailable(plan: Plan) -> str:

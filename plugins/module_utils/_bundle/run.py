@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .._base.data import without
 from .._base.errors import Failure
 from .._objects.manifests import Manifest
 from .._operations.changes import Action, ChangeSet
@@ -15,10 +16,10 @@ from . import report
 from .decide import jobs
 from .decide.plans import decide
 from .decide.undoing import decide_undo
-from .execute.executor import execute
+from .execute.executor import Executor
 from .observe import intake
 from .observe.looks import observe, observe_again, observe_changes
-from .plan import Phase, Plan, Step
+from .plan import AwaitReady, Phase, Plan, Step
 from .record import Record
 from .settings import Settings
 from .snapshot import Question, Recorded, Snapshot, Standing, place_of
@@ -49,6 +50,7 @@ class _Run:
         self._cluster = cluster
         self._settings = settings
         self._manifests = manifests
+        self._executor = Executor(cluster, settings, self.record.confirm)
 
     def go(self, problems: Sequence[str]) -> None:
         cluster, settings, record = self._cluster, self._settings, self.record
@@ -59,6 +61,7 @@ class _Run:
             self.changes = ChangeSet(
                 tuple(step.forecast for step in self.plan.steps if step.needs_write or step.is_released)
             )
+            record.jobs = without(record.jobs, *self.plan.dropped_jobs)
             record.rehearse(self.plan.final_scope)
         else:
             try:
@@ -70,6 +73,7 @@ class _Run:
                 raise
             # By now the release stands, so a failed prune takes nothing back.
             self._follow_up(snapshot, Question.CONTENTS if settings.is_removal else Question.LEFTOVERS)
+            record.jobs = without(record.jobs, *self.plan.dropped_jobs)
             record.close(self.plan.final_scope)
             self._execute(self.plan.epilogue)
         if settings.is_removal and self.plan.unavailable:
@@ -81,17 +85,26 @@ class _Run:
             settled = frozenset(place_of(change.target) for change in self.changes)
             snapshot = observe_again(self._cluster, self._settings, snapshot, look, settled)
             self._decide(snapshot)
-            self.record.widen(self.plan.working_scope)
+            self.record.save(self.plan.working_scope)
             self._execute(self.plan.schedule.phases)
         return snapshot
 
     def _undo(self, recorded: Recorded) -> str:
         """Returns what was put back, for the message."""
         try:
-            plan = decide_undo(observe_changes(self._cluster, self.changes), recorded, self._settings)
+            touched = observe_changes(self._cluster, self.changes)
         except Failure as failure:
             return f"Nothing was put back: {failure.message}"
-        undone = execute(self._cluster, self._settings, plan.schedule.phases, ChangeSet(), self.record.confirm)
+        plan = decide_undo(touched, replace(recorded, jobs=self.record.jobs), self._settings)
+        self.record.jobs = dict(plan.finished_jobs)
+        executor = Executor(self._cluster, self._settings, self.record.confirm)
+        try:
+            self.record.save()
+            for phase in plan.schedule.phases:
+                executor.run(phase)
+            undone = executor.changes
+        except Failure as failure:
+            undone = replace(executor.changes, failure=failure)
         reverted = {place_of(one.target): one.after for one in undone.writes}
         self.changes = ChangeSet(
             tuple(
@@ -137,8 +150,19 @@ class _Run:
             )
 
     def _execute(self, phases: Sequence[Phase]) -> None:
-        self.changes = execute(self._cluster, self._settings, phases, self.changes, self.record.confirm)
+        try:
+            for phase in phases:
+                self._executor.run(phase)
+                if isinstance(phase, AwaitReady) and phase.awaited:
+                    # Or a run that is killed later would repeat a migration that has deleted itself.
+                    self._take_stock(counts_a_start=False)
+                    self.record.save()
+        except BaseException:
+            self._take_stock(counts_a_start=False)
+            raise
+        self._take_stock(counts_a_start=not self._settings.wait)
+
+    def _take_stock(self, counts_a_start: bool) -> None:
+        self.changes = self._executor.changes
         if not self._settings.is_removal:
-            self.record.jobs = jobs.noted(self.record.jobs, self.changes, self._settings)
-        if self.changes.failure:
-            raise self.changes.failure
+            self.record.jobs = jobs.noted(self.record.jobs, self.changes, counts_a_start)

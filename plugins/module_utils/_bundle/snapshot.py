@@ -51,7 +51,7 @@ class Standing(enum.Enum):
     IGNORED = enum.auto()
     # Something that this run writes is yet to serve its kind.
     DEFERRED = enum.auto()
-    # A Job that has run with this spec, and is gone.
+    # A Job that has had its run, and is not sent.
     HAS_RUN = enum.auto()
 
 
@@ -64,6 +64,8 @@ class Trial:
     refusal: Failure | None = None
     # After a refusal of an immutable field: that of the object as a new one.
     refusal_as_new: Failure | None = None
+    # After a refusal of an immutable field: it is a Job of which no container runs.
+    is_idle: bool = False
     # The dry run was in another namespace, since its own is yet to be made.
     was_elsewhere: bool = False
     # The run changes its CRD.

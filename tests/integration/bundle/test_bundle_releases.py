@@ -10,7 +10,7 @@ import pytest
 from tests.support.cluster import bundles
 from tests.support.cluster.bundles import actions, in_wave, marked, using, writes
 from tests.support.cluster.fault_proxy import answer, first
-from tests.support.cluster.manifests import config_map, crd, install_crds, job, manifest, secret, workload
+from tests.support.cluster.manifests import config_map, crd, install_crds, job, manifest, pod, secret, workload
 from tests.support.harness import programs
 
 pytestmark = pytest.mark.once
@@ -49,6 +49,62 @@ def test_a_failed_migration_stops_the_new_image_and_runs_again(bundle, proxy, wa
     assert list(actions(bundle.ok(release("2"), wait=wait)).values()) == ["updated", "recreated", "unchanged"]
     bundle.plane.request("DELETE", bundle.path("migrate", "jobs", "batch/v1") + "?propagationPolicy=Background")
     assert not bundle.ok(release("2"), wait=wait)["changed"]
+
+
+def test_a_migration_that_cannot_start_makes_way_for_its_fix_and_a_running_one_does_not(bundle):
+    def start(image):
+        result = bundle.ok([job("migrate", image)], wait=False)
+        programs.eventually(lambda: f"'image': '{image}'" in str([one["status"] for one in pods()]), "the Pod")
+        return actions(result)["Job/migrate"]
+
+    def pods():
+        return bundle.get("", "pods")["items"]
+
+    assert [start("missing"), start("runs")] == ["created", "recreated"]
+    assert "may still be running" in bundle.fails([job("migrate", "completes")])["msg"]
+
+
+def test_a_migration_that_has_gone_is_not_repeated_after_a_kill_or_a_failed_successor(bundle, proxy):
+    definition = [in_wave(job("migrate", "completes"), -1), config_map("last")]
+    proxy.rule = lambda _seen: answer(401) if any(one.path.endswith("/last") for one in writes(proxy)) else None
+    bundle.fails(definition)
+    proxy.rule = lambda _seen: None
+    bundle.let_the_hold_run_out()
+    bundle.plane.request("DELETE", bundle.path("migrate", "jobs", "batch/v1") + "?propagationPolicy=Background")
+
+    bundle.fails([in_wave(job("successor", "fails"), -1), config_map("last")])
+
+    assert actions(bundle.ok(definition))["Job/migrate"] == "unchanged"
+    bundle.ok([config_map("last")])
+    assert not bundle.get("kindred-bundle-app").get("data")
+
+
+def test_a_charts_install_and_upgrade(bundle, proxy):
+    def chart(version):
+        web, migrate, _login = release(version)
+        seed = {**migrate, "metadata": {"name": "seed", "annotations": {"helm.sh/hook": "post-install"}}}
+        migrate["metadata"]["annotations"] = {"helm.sh/hook": "pre-upgrade"}
+        return [migrate, seed, web]
+
+    def written(definition):
+        proxy.seen.clear()
+        plan, done = (bundle.ok(definition, check) for check in (True, False))
+        assert actions(plan) == actions(done) and plan["changed"] == done["changed"]
+        return [seen.path.split("/")[-1] for seen in writes(proxy) if seen.method == "PATCH"], done["changed"]
+
+    assert written(chart("1")) == (["web", "seed", "migrate"], True)
+    assert written(chart("2")) == (["migrate", "web"], True)
+    assert written(chart("2")) == ([], False)
+
+
+def test_a_hook_that_is_a_pod_must_end_before_the_next_wave(bundle):
+    def definition(image):
+        hook = marked(pod("migrate", image), **{"helm.sh/hook": "pre-install,pre-upgrade"})
+        return [{**hook, "spec": {**hook["spec"], "restartPolicy": "Never"}}, config_map(image)]
+
+    bundle.ok(definition("completes"))
+
+    assert list(actions(bundle.fails(definition("runs"), wait_timeout=2)).values())[:2] == ["recreated", "skipped"]
 
 
 def test_hooks_as_their_own_tools_spell_them(bundle, proxy):

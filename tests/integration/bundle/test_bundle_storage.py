@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from tests.support.cluster import bundles
-from tests.support.cluster.bundles import RBAC, Driver, actions, is_there
+from tests.support.cluster.bundles import RBAC, Driver, actions
 from tests.support.cluster.fault_proxy import answer, first
 from tests.support.cluster.manifests import config_map, manifest, workload
 from tests.support.harness import programs
@@ -126,15 +126,26 @@ def test_a_claim_outlives_the_owner_of_its_owner(bundle, cluster):
     assert not bundle.get("data", CLAIMS)["metadata"].keys() & {"ownerReferences", "deletionTimestamp"}
 
 
-def test_claims_survive_a_user_who_has_no_rights_on_them(bundle, cluster):
-    rule = {"apiGroups": ["", "apps"], "resources": ["configmaps", "statefulsets"], "verbs": ["*"]}
-    bundle.ok([manifest(f"{RBAC}/v1", "Role", "sets", rules=[rule]), bundles.binding("sets", "sets")])
+@pytest.mark.parametrize("on_claims", [["watch"], ["get", "list"]])
+def test_claims_survive_a_user_who_may_not_patch_them_and_pods_do_not(bundle, cluster, proxy, on_claims):
+    rules = [
+        {"apiGroups": ["", "apps"], "resources": ["configmaps", "statefulsets"], "verbs": ["*"]},
+        {"apiGroups": [""], "resources": [CLAIMS], "verbs": on_claims},
+    ]
+    bundle.ok([manifest(f"{RBAC}/v1", "Role", "sets", rules=rules), bundles.binding("sets", "sets")])
     limited = Driver(cluster, bundle.namespace, "own", {**bundle.connection, "api_key": cluster.tokens["limited"]})
-    programs.eventually(lambda: not limited.run([database()])["failed"], "the role to count")
-    owned_claim(limited)
+    wanted = database()
+    wanted["spec"]["persistentVolumeClaimRetentionPolicy"]["whenScaled"] = "Delete"
+    programs.eventually(lambda: not limited.run([wanted])["failed"], "the role to count")
+    original = uid(owned_claim(limited))
+    proxy.rule = first(1, lambda seen: seen.method == "DELETE", answer(403))
+    assert limited.fails()["changed"]
 
-    assert "are left running" in limited.ok()["warnings"][0]
-    assert is_there(cluster, bundle.path("data-db-0", CLAIMS))
+    limited.ok()
+
+    assert not bundle.get("db-0", "pods") and not bundle.get("db", "statefulsets", "apps/v1")
+    left = bundle.get("data-db-0", CLAIMS)
+    assert uid(left) == original and not left["metadata"].keys() & {"ownerReferences", "deletionTimestamp"}
 
 
 def test_a_volume_stays_as_long_as_its_claim(bundle, cluster):

@@ -7,9 +7,16 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.applyset import Scope
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.decide.hooks import done_at_install
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.decide.undoing import decide_undo
 from ansible_collections.kindred.cluster.plugins.module_utils._bundle.settings import Settings
-from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot import Dependent, Member, Recorded, Trial
+from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot import (
+    Dependent,
+    Member,
+    Recorded,
+    Snapshot,
+    Trial,
+)
 from ansible_collections.kindred.cluster.plugins.module_utils._client.errors import ApiError
 from ansible_collections.kindred.cluster.plugins.module_utils._client.refusals import Rival
 from ansible_collections.kindred.cluster.plugins.module_utils._operations.changes import Action, Change
@@ -38,6 +45,7 @@ WIDGET, VOLUME = manifest("example.com/v1", "Widget", "w"), manifest("v1", "Pers
 ABSENT, RECREATE = {"is_removal": True}, {"recreate": True}
 ALL = {"allow_destroy": ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"]}
 ARGO = "argocd.argoproj.io/sync-options"
+BY_HELM = {"meta.helm.sh/release-name": "shop"}
 CONFLICT = Conflict("", [Rival("data.key", "helm", "")])
 
 
@@ -213,6 +221,15 @@ def ended(condition, body=None):
     return {**stored(body or job("a", "image")), "status": {"conditions": [{"type": condition, "status": "True"}]}}
 
 
+def hook_pod(image):
+    body = marked(pod("a", image), **{"helm.sh/hook": "pre-upgrade"})
+    return {**body, "spec": {**body["spec"], "restartPolicy": "Never"}}
+
+
+def in_phase(phase, body):
+    return {**stored(body), "status": {"phase": phase, "conditions": [{"type": "Ready", "status": "True"}]}}
+
+
 @pytest.mark.parametrize(
     ("member", "fate"),
     [
@@ -221,10 +238,51 @@ def ended(condition, body=None):
         (tried(job("a", "image"), ended("Failed", marked(job("a", "image"), **KEEP)), Action.UNCHANGED), "unchanged"),
         (immutable(job("a", "newer"), ended("Complete")), "recreated"),
         (immutable(job("a", "newer")), "problem"),
+        (replace(immutable(job("a", "newer")), trial=replace(immutable(A).trial, is_idle=True)), "recreated"),
+        (tried(hook_pod("1"), in_phase("Succeeded", hook_pod("1")), Action.UNCHANGED), "unchanged"),
+        (tried(hook_pod("2"), in_phase("Succeeded", hook_pod("1")), Action.UPDATED), "recreated"),
+        (tried(hook_pod("1"), in_phase("Failed", hook_pod("1")), Action.UNCHANGED), "recreated"),
+        (tried(pod("a"), in_phase("Failed", pod("a")), Action.UNCHANGED), "unchanged"),
+        (immutable(hook_pod("2"), in_phase("Running", hook_pod("1"))), "problem"),
     ],
 )
 def test_a_job(member, fate):
     assert fates(plan_for([member])) == {"a": fate}
+
+
+@pytest.mark.parametrize(
+    ("hooks", "live", "finished", "installer", "is_done"),
+    [
+        ("post-install", None, {}, {}, False),
+        ("post-install", ended("Failed"), {}, BY_HELM, False),
+        ("post-install", ended("Complete"), {}, {}, True),
+        ("pre-install", None, {"home/a": "an older spec"}, {}, True),
+        ("pre-install", None, {}, BY_HELM, True),
+        ("post-install,pre-upgrade", ended("Complete"), {"home/a": "an older spec"}, BY_HELM, False),
+    ],
+)
+def test_a_job_that_is_only_for_an_install(hooks, live, finished, installer, is_done):
+    member = Member(target(marked(job("a", "newer"), **{"helm.sh/hook": hooks})), live=live)
+    listed = (member, same(marked(workload("Deployment", "web"), **installer)))
+
+    assert done_at_install(Snapshot(listed, record=Recorded(jobs=finished))) == [member] * is_done
+
+
+def test_a_running_job_that_a_wait_has_accepted_stays_on_the_record():
+    running = same(in_wave(job("a", "image"), 1))
+    finished = plan_for([running], wait=False).finished_jobs
+
+    assert finished and plan_for([running], facts={"record": Recorded(jobs=finished)}).finished_jobs == finished
+
+
+@pytest.mark.parametrize(("wave", "is_forgotten"), [(-2, True), (0, False)])
+def test_a_migration_is_forgotten_when_the_way_back_removes_its_database(wave, is_forgotten):
+    made = [stored(in_wave(workload("Deployment", "db"), wave)), ended("Complete", in_wave(job("a", "image"), -1))]
+    touched = [(Change(target(one), Action.CREATED, None, one), Member(target(one), live=one)) for one in made]
+
+    plan = decide_undo(touched, Recorded(jobs={"home/a": "digest"}), Settings(BUNDLE))
+
+    assert ("home/a" not in plan.finished_jobs) == is_forgotten
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from dataclasses import replace
 
 import pytest
 
@@ -10,9 +11,10 @@ from ansible_collections.kindred.cluster.plugins.module_utils._bundle.snapshot i
     Dependent,
     Member,
     Question,
+    Recorded,
     Standing,
 )
-from tests.support.cluster.bundles import KEEP, RBAC, binding, claim, in_wave, marked, namespace_named
+from tests.support.cluster.bundles import KEEP, RBAC, binding, claim, in_wave, marked, namespace_named, using
 from tests.support.cluster.manifests import broken_api_service, config_map, crd, job, manifest, pod, secret, workload
 from tests.support.cluster.snapshots import edited, leftover, new, phases, plan_for, refused, same, stored, target
 
@@ -116,6 +118,7 @@ def early(**pod):
 ACCOUNT, LOGIN = manifest("v1", "ServiceAccount", "account"), secret("login")
 RIGHTS = {**binding("rights", "role"), "subjects": [{"kind": "ServiceAccount", "name": "account"}]}
 MOUNTED = {"volumes": [{"secret": {"secretName": "login"}}]}
+USER, REVISED = using(workload("Deployment", "web"), secret="login"), {"kindred.cluster/config-revision": "1"}
 FETCHED = manifest(
     "x.io/v1", "ExternalSecret", "fetch", spec={"target": {"name": "login"}, "secretStoreRef": {"name": "store"}}
 )
@@ -167,6 +170,9 @@ FETCHED = manifest(
         ),
         ([new(early(**MOUNTED)), new(in_wave(LOGIN, 1))], ["login job"]),
         ([new(early(**MOUNTED)), edited(in_wave(LOGIN, 1))], ["job", "login"]),
+        ([edited(USER), edited(marked(in_wave(LOGIN, 1), **REVISED), LOGIN)], ["login web"]),
+        ([edited(USER), edited(marked(in_wave(LOGIN, 1), **REVISED))], ["web", "login"]),
+        ([new(early(serviceAccount="account")), new(ACCOUNT), new(RIGHTS)], ["account job rights"]),
     ],
 )
 def test_waves(listed, expected):
@@ -177,6 +183,50 @@ def test_waves(listed, expected):
     assert [
         " ".join(line.removeprefix("Write ") for line in part) for is_write, part in written if is_write
     ] == expected
+
+
+def database(is_up, release="shop"):
+    body = marked(workload("Deployment", "db", replicas=1), "labels", release=release)
+    counts = dict.fromkeys(["replicas", "updatedReplicas", "readyReplicas", "availableReplicas"], int(is_up))
+    return replace(edited(body), live={**stored(body, generation=1), "status": {**counts, "observedGeneration": 1}})
+
+
+def migration(hooks, name="migrate"):
+    return new(marked(marked(job(name, "image"), "labels", release="shop"), **{"helm.sh/hook": hooks}))
+
+
+NEW_DATABASE = new(marked(workload("Deployment", "db"), "labels", release="shop"))
+MIGRATION = migration("post-install,pre-upgrade")
+
+
+@pytest.mark.parametrize(
+    ("listed", "finished", "expected"),
+    [
+        ([MIGRATION, NEW_DATABASE], [], "db migrate"),
+        ([MIGRATION, database(is_up=False)], [], "db migrate"),
+        ([MIGRATION, database(is_up=True)], [], "migrate db"),
+        ([MIGRATION, database(is_up=False)], ["migrate"], "migrate db"),
+        ([MIGRATION, database(is_up=False)], ["migrate-v1"], "migrate db"),
+        ([MIGRATION, new(WEB)], ["migrate"], "web migrate"),
+        ([MIGRATION, migration("pre-install", "a"), database(is_up=False)], ["a"], "a db migrate"),
+        (
+            [MIGRATION, new(marked(WEB, "labels", release="shop")), database(True, "another-chart")],
+            [],
+            "web db migrate",
+        ),
+        (
+            [migration("post-upgrade", "c"), migration("pre-upgrade", "b"), MIGRATION, NEW_DATABASE],
+            [],
+            "db migrate b c",
+        ),
+    ],
+)
+def test_helms_hooks_on_an_install_and_on_an_upgrade(listed, finished, expected):
+    record = Recorded(True, jobs={f"home/{name}": "an older spec" for name in finished})
+
+    lines = phases(plan_for(listed, facts={"record": record}))
+
+    assert " ".join(line.removeprefix("Write ") for line in lines if line.startswith("Write")) == expected
 
 
 def test_nothing_waits_for_a_webhook_that_a_later_hook_completes():

@@ -18,11 +18,10 @@ _ARGO_HOOK = "argocd.argoproj.io/hook"
 _OTHER_ARGO_HOOKS = {"skip", "syncfail", "predelete", "postdelete"}
 WAVE = "kindred.cluster/wave"
 _ARGO_WAVE, _HELM_WEIGHT = "argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"
-_PHASE_OF_HOOK = {
-    **dict.fromkeys(["presync", "pre-install", "pre-upgrade"], -1),
-    "sync": 0,
-    **dict.fromkeys(["postsync", "post-install", "post-upgrade"], 1),
-}
+_ON_UPGRADE = {"pre-install": -1, "pre-upgrade": -1, "post-install": 1, "post-upgrade": 1}
+# An upgrade's hook expects the release to be there, so on an install it comes last.
+_ON_INSTALL = {**_ON_UPGRADE, "pre-upgrade": 2, "post-upgrade": 3}
+_ARGO_PHASES = {"presync": -1, "sync": 0, "postsync": 1}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 
 # Before, among or after the objects that are no hooks; and a number within that.
@@ -74,12 +73,24 @@ def _argo_hooks(body: Json) -> list[str]:
     return _words(body, "annotations", _ARGO_HOOK)
 
 
+def is_a_hook(body: Json) -> bool:
+    return bool(_argo_hooks(body) or _words(body, "annotations", _HELM_HOOK))
+
+
+def helm_hooks(body: Json) -> set[str]:
+    """Its install and upgrade hooks, unless a wave of ours or a hook of Argo CD overrules them."""
+    is_overruled = _argo_hooks(body) or number(body, WAVE) is not None
+    return set() if is_overruled else _ON_UPGRADE.keys() & _words(body, "annotations", _HELM_HOOK)
+
+
+def is_only_for_an_install(body: Json) -> bool:
+    return {hook.partition("-")[2] for hook in helm_hooks(body)} == {"install"}
+
+
 def name_of_hook(body: Json) -> str | None:
     """Hooks are commonly named by generateName, so that each run of their own tool makes a new one."""
-    prefix = (
-        dig(body, "metadata", "generateName") if _argo_hooks(body) or _words(body, "annotations", _HELM_HOOK) else None
-    )
-    return prefix.rstrip("-.") if isinstance(prefix, str) else None
+    prefix = dig(body, "metadata", "generateName")
+    return prefix.rstrip("-.") if isinstance(prefix, str) and is_a_hook(body) else None
 
 
 def number(body: Json, key: str) -> int | None:
@@ -87,12 +98,12 @@ def number(body: Json, key: str) -> int | None:
     return int(text) if _INTEGER.fullmatch(text) else None
 
 
-def wave(body: Json) -> Wave | None:
+def wave(body: Json, is_upgrade: bool = False) -> Wave | None:
     """None if the object asks for no place in the order. Helm and Argo CD take a number that they cannot read as 0."""
     if (own := number(body, WAVE)) is not None:
         return 0, own
-    helm, hooks = _words(body, "annotations", _HELM_HOOK), _argo_hooks(body)
-    phases = [_PHASE_OF_HOOK[hook] for hook in hooks or helm if hook in _PHASE_OF_HOOK]
+    phases = [_ARGO_PHASES[hook] for hook in _argo_hooks(body) if hook in _ARGO_PHASES]
+    phases += [(_ON_UPGRADE if is_upgrade else _ON_INSTALL)[hook] for hook in helm_hooks(body)]
     numbers = [number(body, _ARGO_WAVE), number(body, _HELM_WEIGHT) if phases else None]
     found = next((one for one in numbers if one is not None), None)
     return None if found is None and not phases else (min(phases, default=0), found or 0)

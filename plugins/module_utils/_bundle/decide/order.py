@@ -8,7 +8,6 @@ from ..._objects import kinds
 from ..._objects.kinds import Stage
 from ..plan import AwaitGone, AwaitKinds, AwaitReady, Delete, LookAgain, Phase, Schedule, Step, Write
 from ..snapshot import Member, Question, Standing
-from . import waves
 from .handlers import Handler, custom_groups
 
 
@@ -25,10 +24,12 @@ def in_stages(steps: Sequence[Step], everyone: Sequence[Member]) -> dict[Stage, 
     return {stage: tuple(step for its, step in staged if its is stage) for stage in Stage}
 
 
-def of_writes(steps: Sequence[Step], due: set[Member], handlers: Sequence[Handler]) -> Schedule:
+def of_writes(
+    steps: Sequence[Step], waves: Sequence[set[Member]], due: set[Member], handlers: Sequence[Handler]
+) -> Schedule:
     """Wave by wave. `due` are yet to be written."""
     step_of, phases, so_far = {step.member: step for step in steps}, list[Phase](), set[Member]()
-    for wave in waves.split(list(step_of)):
+    for wave in waves:
         so_far |= wave
         at_work = [one for one in handlers if so_far >= {one.registration, *one.needs}]
         schedule = _of_a_wave(step_of, wave, due & wave, at_work)

@@ -29,7 +29,7 @@ from ..plan import (
 )
 from ..settings import Settings
 from ..snapshot import Question, Snapshot, Standing
-from . import handlers, jobs, order, sparing, verdicts
+from . import handlers, hooks, jobs, order, sparing, verdicts, waves
 
 
 def decide(snapshot: Snapshot, settings: Settings) -> Plan:
@@ -86,16 +86,17 @@ def _release(snapshot: Snapshot, settings: Settings, listed: Sequence[Step], lef
     home = tuple(step for step in wanted if sparing.is_home(step.member, settings))
     lacks_a_home = snapshot.home is None and not home
     finished = jobs.noted(
-        jobs.still_listed(record.jobs, members, settings),
+        jobs.on_record(snapshot),
         [one.forecast for one in wanted if not one.needs_write],
-        settings,
+        counts_a_start=not settings.wait,
     )
+    dropped = frozenset(finished.keys() - jobs.keys_of(members) if settings.prune else ())
     unavailable = snapshot.unavailable - {kinds.defined_by(step.member.live) for step in leftovers if step.deletes}
     final_scope = _scope(settings, [*wanted, *_kept(leftovers), *lookalikes])
     final_scope |= Scope(unavailable, record.scope.namespaces) if unavailable else Scope()
     # A Job that is still running must be noted when it ends.
     has_work = any(step.needs_write for step in [*wanted, *leftovers]) or jobs.any_unnoted(finished, members)
-    is_outdated = record.holder or finished != record.jobs or final_scope != record.scope
+    is_outdated = record.holder or dropped or finished != record.jobs or final_scope != record.scope
     resolved = [step for step in wanted if step.member.standing is not Standing.DEFERRED]
     founding = tuple(step for step in home if step.action is Action.CREATED)
     return Plan(
@@ -107,6 +108,7 @@ def _release(snapshot: Snapshot, settings: Settings, listed: Sequence[Step], lef
         working_scope=_scope(settings, [*resolved, *leftovers]) if has_work or is_outdated else None,
         final_scope=final_scope,
         finished_jobs=finished,
+        dropped_jobs=dropped,
         unavailable=unavailable,
     )
 
@@ -124,7 +126,7 @@ def _schedule(
     remade = {step.member.target.name for step in wanted if step.member.kind == kinds.CRD and step.deletes}
     swept = tuple(step for step in leaving if step.member.crd_name in remade)
     due = {step.member for step in wanted if step.needs_write and step.place not in snapshot.settled}
-    writes = order.of_writes(wanted, due, found)
+    writes = order.of_writes(wanted, waves.split(hooks.waves_asked(snapshot)), due, found)
     phases = (*([Delete(swept)] if swept else []), *writes.phases)
     if writes.then:
         return Schedule(phases, writes.then)

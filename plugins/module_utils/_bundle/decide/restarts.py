@@ -38,6 +38,11 @@ def with_revisions(members: Sequence[Member], wanted: Sequence[Member], settings
     return list(map(rolling, stamped))
 
 
+def rolls_for(workload: Member, config: Member) -> bool:
+    """Whether this run restarts the one for the other's sake, which must then be written first."""
+    return _revision(config.target.body) not in (None, _revision(config.live)) and config.place in _config_of(workload)
+
+
 def _config_of(member: Member) -> list[Place]:
     """A Pod that only pulls its image with a Secret need not start again."""
     spec = dig(references.pod_of(member.target.body), "spec") if member.target.traits.rolls else None

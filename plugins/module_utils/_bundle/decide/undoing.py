@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..._base.data import dig
-from ..._objects import kinds, readiness
+from ..._objects import kinds, readiness, references
 from ..._objects.kinds import Stage
 from ..._operations.changes import Action, Change
 from ..plan import AwaitReady, FreeClaims, HoldClaims, Phase, Plan, Restore, Schedule, Step
@@ -39,7 +39,28 @@ def decide_undo(touched: Sequence[tuple[Change, Member]], recorded: Recorded, se
     ]
     staying = [step.place for step in steps if step.action is Action.KEPT]
     final_scope = recorded.scope | settings.bundle.scope_of(staying)
-    return Plan(tuple(steps), Schedule((*phases, AwaitReady(tuple(were_ready)))), final_scope=final_scope)
+    in_vain = jobs.keys_of(_done_in_vain(everyone, [step.member for step in deletes]))
+    return Plan(
+        tuple(steps),
+        Schedule((*phases, AwaitReady(tuple(were_ready)))),
+        final_scope=final_scope,
+        finished_jobs={key: digest for key, digest in recorded.jobs.items() if key not in in_vain},
+    )
+
+
+def _done_in_vain(written: Sequence[Member], removed: Sequence[Member]) -> list[Member]:
+    """Those that came after a workload or custom object that goes, as a migration comes after its database."""
+
+    def wave_of(member: Member) -> markers.Wave:
+        return markers.wave(member.target.body) or markers.ORDINARY
+
+    worked_on = [
+        wave_of(one)
+        for one in removed
+        if one.target.traits.stage >= Stage.CUSTOM
+        or (references.pod_of(one.target.body) and not jobs.runs_to_an_end(one.target))
+    ]
+    return [one for one in written if wave_of(one) > min(worked_on)] if worked_on else []
 
 
 def _step(change: Change, member: Member, settings: Settings) -> Step:
@@ -51,7 +72,7 @@ def _step(change: Change, member: Member, settings: Settings) -> Step:
         reason = "going back could destroy data"
     elif change.action is Action.DELETED:
         reason = "it went with its CRD"
-    elif member.kind == kinds.JOB and not is_the_same_object and (before or jobs.would_run_again(member)):
+    elif jobs.runs_to_an_end(member.target) and not is_the_same_object and (before or jobs.would_run_again(member)):
         reason = "a Job would run again"
     elif now and not is_the_same_object and (reason_to_stay := _protection(member, settings)):
         reason = reason_to_stay

@@ -42,7 +42,9 @@ def _judge(member: Member, settings: Settings) -> Step:
     if member.standing is Standing.DEFERRED:
         return Step(member, Action.CREATED, member.target.body)
     if member.standing is Standing.HAS_RUN:
-        return Step(member, Action.UNCHANGED, reason="it has already run with this spec, and is gone")
+        is_once = markers.is_only_for_an_install(member.target.body)
+        reason = "it is only for an install" if is_once else "it has already run with this spec, and is gone"
+        return Step(member, Action.UNCHANGED, reason=reason)
     step = _from_trial(member, settings)
     return replace(step, problems=tuple(map(member.problem, member.trial.faults))) if member.trial.faults else step
 
@@ -53,8 +55,8 @@ def _from_trial(member: Member, settings: Settings) -> Step:
         return _recreation(member, settings)
     if refusal and not isinstance(refusal, (ApiError, Conflict)):
         return Step(member, Action.SKIPPED, problems=(member.problem(refusal.cause),))
-    if jobs.has_failed(member) and not refusal and not _objection_to_recreating(member, settings):
-        return Step(member, Action.RECREATED, member.target.body, reason="it failed, so it runs again")
+    if (reason := jobs.why_again(member)) and not refusal and not _objection_to_recreating(member, settings):
+        return Step(member, Action.RECREATED, member.target.body, reason=reason)
     after = trial.change.after if trial.change else member.owner(settings).forecast(member.target.body, member.live)
     if member.live is None:
         action = Action.CREATED
@@ -129,7 +131,10 @@ def _objection_to_recreating(member: Member, settings: Settings) -> str | None:
     if settings.spares(member.target.resource):
         return "keep_kinds lists its kind, so it is not recreated."
     if not settings.recreate and not jobs.makes_way(member):
-        return "Set recreate to delete the object and create it again."
+        may_run = (
+            "It may still be running, so let it end first. Or set" if jobs.runs_to_an_end(member.target) else "Set"
+        )
+        return f"{may_run} recreate to delete the object and create it again."
     if settings.protects(member.kind):
         return f"Recreating it destroys what is inside. To allow that, list {member.nature[1]} in allow_destroy."
     if member.holding.users:

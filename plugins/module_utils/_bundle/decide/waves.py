@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Optional
 
 from ..._base.data import dig, without
 from ..._objects import kinds, references
 from ..._objects.kinds import Stage
 from ..snapshot import Member
-from . import markers
-from .markers import ORDINARY
+from . import restarts
+from .markers import ORDINARY, Wave
 
 # A kind, a namespace and a name. The kind is None where any custom kind may be meant.
 _Name = tuple[Optional[str], Optional[str], Optional[str]]
 
 
-def split(members: Sequence[Member]) -> list[set[Member]]:
+def split(asked: Mapping[Member, Wave | None]) -> list[set[Member]]:
     """The waves in their order."""
-    asked = {member: markers.wave(member.target.body) for member in members}
     waves = {member: wave or ORDINARY for member, wave in asked.items()}
     if len(set(waves.values())) > 1:
-        index = _Index(members)
-        for first in sorted(members, key=waves.__getitem__):
+        index = _Index(asked)
+        for first in sorted(asked, key=waves.__getitem__):
             needy = [first]
             while needy:
-                for needed in index.needs_of(needy.pop()):
+                user = needy.pop()
+                for needed in index.needs_of(user):
                     # An object that exists blocks nobody, so it stays in a wave that its author chose.
-                    if waves[needed] > waves[first] and not (needed.live and asked[needed]):
+                    may_stay = needed.live and asked[needed] and not restarts.rolls_for(user, needed)
+                    if waves[needed] > waves[first] and not may_stay:
                         waves[needed] = waves[first]
                         needy.append(needed)
     grouped = collections.defaultdict(set)
@@ -48,7 +49,7 @@ def _secret_made_by(member: Member) -> str | None:
 class _Index:
     """Holds only what can be a prerequisite. A workload never is: its place in the order is its author's choice."""
 
-    def __init__(self, members: Sequence[Member]) -> None:
+    def __init__(self, members: Iterable[Member]) -> None:
         self._named: dict[_Name, list[Member]] = collections.defaultdict(list)
         for member in members:
             for name in self._names_of(member):
@@ -75,7 +76,7 @@ class _Index:
         else:
             named = [(kind, name) for kind, name in named if kind]
         if pod := references.pod_of(target.body):
-            account = str(dig(pod, "spec", "serviceAccountName") or "default")
+            account = str(dig(pod, "spec", "serviceAccountName") or dig(pod, "spec", "serviceAccount") or "default")
             named += [("ServiceAccount", account), ("rights", account)]
         named += [(kinds.NAMESPACE[1], str(target.namespace)), (kinds.CRD[1], member.crd_name)]
         return [

@@ -3,6 +3,8 @@
 Taking the owner off a claim is not enough, since the owner's controller puts it back. And a delete that orphans all
 dependents leaves the Pods running. So a claim is made an owner of itself until its other owners are gone: the collector
 spares an object that has one living owner. A run that is killed in between leaves the claim safe.
+
+Without the rights for that, a StatefulSet is scaled to 0, so that its claims are all that is left to orphan.
 """
 
 from __future__ import annotations
@@ -10,12 +12,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Callable
 
-from ..._base.data import Json
+from ..._base.data import Json, dig
+from ..._base.errors import Failure
 from ..._client.client import MERGE_PATCH
 from ..._client.errors import ApiError
 from ..._objects import readiness
 from ..._operations import read, wait
+from ..._operations.changes import Change
 from ..._operations.cluster import Cluster, Target
+from ..._operations.delete import delete
+from ..._operations.ownership import ROLLBACK_MANAGER
 from ..._operations.strategies import Planned, Request
 from ..._operations.write import write
 from ..observe.claims import fetch_owner, owners_of
@@ -23,6 +29,8 @@ from ..plan import Step
 from ..snapshot import CLAIMS, Dependent, Place
 
 _SECONDS_FOR_THE_COLLECTOR = 5
+# whenDeleted stays: claims without a Pod would keep their owner, and a later run would not know to orphan them.
+_EMPTIED = {"replicas": 0, "persistentVolumeClaimRetentionPolicy": {"whenScaled": "Retain"}}
 
 
 class ClaimRescue:
@@ -41,10 +49,33 @@ class ClaimRescue:
                 if error.status != 403 or not step.may_orphan:
                     raise error.within("Cannot keep a claim from being deleted with its owner") from None
                 self._barred.add(step.place)
-                self._cluster.warn(step.orphan_warning)
 
-    def delete_options(self, step: Step) -> Json:
-        return {"propagationPolicy": "Orphan"} if step.orphans or step.place in self._barred else {}
+    def delete(self, step: Step) -> Change:
+        """Of an object whose claims `hold` has seen to."""
+        cluster, target, live = self._cluster, step.member.target.bare, step.member.live
+        if not (step.may_orphan and (step.member.are_claims_hidden or step.place in self._barred)):
+            return delete(cluster, step.member.target, live, dry_run=False)
+
+        uid = step.member.uid
+
+        def emptying(now: Json) -> Request | None:
+            # If the run is killed and the manifest comes back, the bundle takes this manager's fields over.
+            request = Request("PATCH", {"spec": _EMPTIED}, (MERGE_PATCH,), {"fieldManager": ROLLBACK_MANAGER})
+            return request if now["metadata"]["uid"] == uid else None
+
+        def has_no_pods(body: Json | None) -> readiness.Verdict:
+            if dig(body, "metadata", "uid") != uid:
+                return readiness.READY
+            is_seen = dig(body, "status", "observedGeneration") == dig(body, "metadata", "generation")
+            count = dig(body, "status", "replicas")
+            return readiness.READY if is_seen and not count else readiness.pending(f"it still has {count or 'some'}")
+
+        write(cluster, target, live, Planned(emptying, "scale"), dry_run=False, may_create=False)
+        try:
+            wait.reach(cluster, [wait.Goal(target, "stop its Pods", has_no_pods)], self._patience)
+            return delete(cluster, step.member.target, live, {"propagationPolicy": "Orphan"}, dry_run=False)
+        except Failure as error:
+            raise error.after_a_write() from None
 
     def set_free(self, steps: Sequence[Step]) -> None:
         cluster = self._cluster

@@ -16,12 +16,13 @@ from ..._base.errors import Failure
 from ..._client import refusals, retries
 from ..._client.client import MERGE_PATCH
 from ..._client.errors import ApiError
+from ..._objects import kinds
 from ..._operations import crds, read, server_side, wait
 from ..._operations.changes import Action, Change, ChangeSet
 from ..._operations.cluster import Cluster, Target
-from ..._operations.delete import delete
 from ..._operations.strategies import Planned, Request
 from ..._operations.write import write
+from ..decide import jobs
 from ..plan import (
     AwaitGone,
     AwaitKinds,
@@ -36,7 +37,7 @@ from ..plan import (
     Write,
 )
 from ..settings import Settings
-from ..snapshot import Place, place_of
+from ..snapshot import Place
 from . import fleeting_jobs, restoring
 from .claims import ClaimRescue
 from .recreation import Recreator
@@ -46,34 +47,28 @@ _TRIES_AFTER_A_CRD_CHANGE = 5
 _SECONDS_TO_TAKE_UP_A_WEBHOOK = 1.0
 
 
-def execute(
-    cluster: Cluster, settings: Settings, phases: Sequence[Phase], earlier: ChangeSet, confirm: Callable[[], None]
-) -> ChangeSet:
-    """`earlier` with what the phases did, up to the first failure. `confirm` is called before each write."""
-    executor, failure = _Executor(cluster, settings, earlier, confirm), None
-    try:
-        for phase in phases:
-            executor.run(phase)
-    except Failure as error:
-        failure = error
-    return ChangeSet(tuple(executor.done.values()), failure)
+class Executor:
+    """`confirm` is called before each write."""
 
-
-class _Executor:
-    def __init__(self, cluster: Cluster, settings: Settings, earlier: ChangeSet, confirm: Callable[[], None]) -> None:
-        self.done: dict[Place, Change] = {place_of(change.target): change for change in earlier}
+    def __init__(self, cluster: Cluster, settings: Settings, confirm: Callable[[], None]) -> None:
+        self._done: dict[Place, Change] = {}
         self._cluster = cluster
         self._settings = settings
         self._confirm = confirm
         self._rescue = ClaimRescue(cluster, settings.patience)
         self._recreator = Recreator(cluster, settings, self._rescue, confirm)
 
+    @property
+    def changes(self) -> ChangeSet:
+        """All that it has done, also in a phase that failed."""
+        return ChangeSet(tuple(self._done.values()))
+
     def run(self, phase: Phase) -> None:
         cluster = self._cluster
         if isinstance(phase, Write):
             self._for_each(phase.steps, functools.partial(self._write, is_patient=phase.is_patient))
         elif isinstance(phase, Delete):
-            self._for_each(phase.steps, self._delete)
+            self._for_each(phase.steps, self._rescue.delete)
         elif isinstance(phase, Restore):
             cluster.each(self._restore_if_possible, phase.steps)
         elif isinstance(phase, Release):
@@ -95,19 +90,19 @@ class _Executor:
             self._rescue.set_free(phase.steps)
 
     def _change(self, step: Step) -> Change:
-        return self.done.get(step.place) or step.forecast
+        return self._done.get(step.place) or step.forecast
 
     def _for_each(self, steps: Sequence[Step], act: Callable[[Step], Change]) -> None:
         def take_turn(step: Step) -> None:
             self._confirm()
             try:
-                self.done[step.place] = act(step)
+                self._done[step.place] = act(step)
             except Failure as error:
-                self.done[step.place] = replace(step.forecast, action=Action.FAILED, error=error, is_touched=False)
+                self._done[step.place] = replace(step.forecast, action=Action.FAILED, error=error, is_touched=False)
                 raise
 
         # The record's Namespace is written before the record, and still has its place in the stages.
-        self._cluster.each(take_turn, [step for step in steps if step.place not in self.done])
+        self._cluster.each(take_turn, [step for step in steps if step.place not in self._done])
 
     def _write(self, step: Step, is_patient: bool) -> Change:
         member = step.member
@@ -140,10 +135,6 @@ class _Executor:
                     raise
             time.sleep(retries.back_off(min(count, _TRIES_AFTER_A_CRD_CHANGE)))
             self._confirm()
-
-    def _delete(self, step: Step) -> Change:
-        member = step.member
-        return delete(self._cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
 
     def _restore_if_possible(self, step: Step) -> None:
         with contextlib.suppress(Failure):
@@ -184,12 +175,12 @@ class _Executor:
 
     def _await_ready(self, phase: AwaitReady) -> None:
         cluster, started = self._cluster, time.monotonic()
-        mends = any(change.changed for change in self.done.values())  # A ConfigMap can be what mends a Deployment.
+        mends = any(change.changed for change in self._done.values())  # A ConfigMap can be what mends a Deployment.
         changes = {step.place: self._change(step) for step in phase.steps}
 
         def goal_of(target: Target, written: Json, before: Json | None) -> wait.Goal:
             condition = self._settings.condition_for(target)
-            if target.deletes_itself and not condition:
+            if not condition and (target.deletes_itself or (target.kind == kinds.POD and jobs.runs_to_an_end(target))):
                 return fleeting_jobs.until_finished(cluster, target, written)
             return wait.until_ready(target, written, condition, mends, before)
 
@@ -205,6 +196,6 @@ class _Executor:
                 failure.message += f"\nSome objects were not written, since they wait for {phase.awaited}."
             raise
         finally:
-            self.done.update({place: replace(changes[place], verdict=goal.verdict) for place, goal in goals.items()})
+            self._done.update({place: replace(changes[place], verdict=goal.verdict) for place, goal in goals.items()})
         if any(self._change(step).changed for step in phase.registrations):
             time.sleep(max(0.0, started + _SECONDS_TO_TAKE_UP_A_WEBHOOK - time.monotonic()))

@@ -1,4 +1,4 @@
-"""Wait for a Job that may have deleted itself before it is looked at."""
+"""Wait for a Job that may have deleted itself before it is looked at, or for a Pod to end."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def until_finished(cluster: Cluster, target: Target, written: Json) -> wait.Goal
         seen = body or seen
         return outcome(seen)
 
-    return wait.Goal(target, "be ready", test, written, outcome(written))
+    return wait.Goal(target, "be ready", test, written, outcome(written), needs_pods=True)
 
 
 def _last_state(cluster: Cluster, target: Target, seen: Json) -> Json | None:

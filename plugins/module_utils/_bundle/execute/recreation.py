@@ -12,14 +12,13 @@ from ..._base.data import Json, without
 from ..._base.errors import Failure
 from ..._client import refusals, retries
 from ..._client.errors import ApiError
-from ..._objects import kinds
 from ..._objects.manifests import without_server_fields
 from ..._operations import wait
 from ..._operations.changes import Action, Change
 from ..._operations.cluster import Cluster, Target
-from ..._operations.delete import delete
 from ..._operations.strategies import CreateOnly
 from ..._operations.write import write
+from ..decide import jobs
 from ..observe.replacements import check_new_object
 from ..plan import Step
 from ..settings import Settings
@@ -57,7 +56,7 @@ class Recreator:
     def clear_away(self, step: Step) -> None:
         cluster, member = self._cluster, step.member
         self._rescue.hold([step])
-        delete(cluster, member.target, member.live, self._rescue.delete_options(step), dry_run=False)
+        self._rescue.delete(step)
         try:
             wait.reach(cluster, [wait.until_gone(member.target, member.live or {})], self._settings.patience)
             self._rescue.set_free([step])
@@ -83,7 +82,7 @@ class Recreator:
         lost = f"The old {target.label} was deleted and is not put back"
         if target.traits.holds_data:
             return f"{lost}: what was inside went with it."
-        if target.kind == kinds.JOB:
+        if jobs.runs_to_an_end(target):
             return f"{lost}: it would run again."
         try:
             self.put_back(target, old)

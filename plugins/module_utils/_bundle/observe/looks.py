@@ -19,7 +19,7 @@ from ..._operations import read, shared_fields, wait
 from ..._operations.changes import Change, ChangeSet
 from ..._operations.cluster import Cluster
 from ..._operations.delete import delete
-from ..decide import jobs, plans, restarts
+from ..decide import hooks, jobs, plans, restarts
 from ..plan import LookAgain
 from ..settings import Settings
 from ..snapshot import Member, Place, Problem, Question, Recorded, Snapshot, Standing, Trial
@@ -99,7 +99,7 @@ def _read(cluster: Cluster, settings: Settings, snapshot: Snapshot, unread: Sequ
         unavailable=found.unavailable,
         home=found.home,
     )
-    finished = jobs.that_have_run(snapshot)
+    finished = _resolved([*jobs.that_have_run(snapshot), *hooks.done_at_install(snapshot)])
     return _updated(snapshot, finished, [replace(one, standing=Standing.HAS_RUN, live=None) for one in finished])
 
 

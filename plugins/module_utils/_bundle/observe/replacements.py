@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..._base.data import Json, without
+from ..._base.data import Json, dig, without
 from ..._base.errors import Failure
 from ..._client import refusals
 from ..._client.errors import ApiError
-from ..._operations import read
+from ..._objects import kinds
+from ..._objects.readiness import State
+from ..._operations import read, workload_pods
 from ..._operations.cluster import Cluster, Target
 from ..._operations.read import Selection
 from ..._operations.server_side import STRICT
 from ..._operations.strategies import CreateOnly
 from ..._operations.write import write
+from ..decide import jobs
 from ..snapshot import Member
 from . import quotas
 
@@ -35,6 +38,21 @@ def check_new_object(cluster: Cluster, member: Member) -> None:
         is_about_a_quota = error.status == 403 and refusals.is_held_by_another(error)
         if not (is_about_a_quota and quotas.only_the_old_one_is_in_the_way(cluster, new, old)):
             raise
+
+
+def is_idle(cluster: Cluster, member: Member) -> bool:
+    """Whether it is an unfinished Job of which no container is seen to run, as when its image cannot be pulled."""
+    live = member.live or {}
+    if not jobs.runs_to_an_end(member.target) or jobs.outcome(live).state is not State.PENDING:
+        return False
+    selection = Selection(read.PODS, member.target.namespace, (workload_pods.selector_of(live),))
+    pods = [live] if member.kind == kinds.POD else read.list_if_allowed(cluster, selection)
+    return pods is not None and not any(
+        "running" in (status.get("state") or {})
+        for pod in pods
+        for field in ("initContainerStatuses", "containerStatuses")
+        for status in dig(pod, "status", field) or []
+    )
 
 
 def _addresses(service: Json) -> set[object]:

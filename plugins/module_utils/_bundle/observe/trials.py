@@ -100,6 +100,7 @@ def _try_in_place(cluster: Cluster, settings: Settings, member: Member) -> Trial
                 replacements.check_new_object(cluster, member)
             except Failure as as_new:
                 return replace(trial, refusal_as_new=about_the_object(as_new))
+            return replace(trial, is_idle=replacements.is_idle(cluster, member))
         return trial
     return _with_lingering_fields(cluster, settings, member, Trial(change))
 
