@@ -65,7 +65,7 @@ bundles:
       description: The run that is at work on it, or that was killed while it was. Null if there is none.
       type: str
     unavailable_kinds:
-      description: The kinds on its record whose objects could not be looked at.
+      description: The kinds on its record that are not served, or that the user may not list.
       type: list
       elements: str
 """

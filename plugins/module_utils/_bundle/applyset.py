@@ -65,10 +65,14 @@ class Bundle:
 
     @classmethod
     def of_record(cls, record: Json) -> Bundle | None:
-        """None for the parent of another tool's ApplySet."""
-        metadata = record["metadata"]
-        is_ours = str(dig(metadata, "annotations", _TOOLING)).rpartition("/")[0] == _TOOL
-        return cls(metadata["name"].removeprefix(_RECORD_PREFIX), metadata["namespace"]) if is_ours else None
+        """None for the parent of another tool's ApplySet, and for a copy of a record under another name."""
+        namespace, name = bundle_of_record(record).split("/")
+        bundle = cls(name, namespace) if len(name) <= _LONGEST_NAME and _DNS_LABEL.fullmatch(name) else None
+        return bundle if bundle and bundle._is_of(record) else None
+
+    def _is_of(self, record: Json) -> bool:
+        tool = str(dig(record, "metadata", "annotations", _TOOLING)).rpartition("/")[0]
+        return tool == _TOOL and dig(record, "metadata", "labels", ID) == self.id
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
@@ -129,8 +133,8 @@ class Bundle:
 
     def read_record(self, record: Json) -> Scope:
         subject = f"ConfigMap {self.namespace}/{self.record_name}"
-        tool, _slash, version = str(dig(record, "metadata", "annotations", _TOOLING)).rpartition("/")
-        if tool != _TOOL or dig(record, "metadata", "labels", ID) != self.id:
+        version = str(dig(record, "metadata", "annotations", _TOOLING)).rpartition("/")[2]
+        if not self._is_of(record):
             raise Failure(f"{subject} exists and is not the record of this bundle. Give the bundle another name.")
         if version != _FORMAT:
             raise Failure(

@@ -29,10 +29,11 @@ def _described(cluster: Cluster, bundle: Bundle, record: Json) -> Json:
     found = survey(cluster, bundle, bundle.read_record(record))
     members = sorted(found.without([]), key=lambda one: tuple(map(str, one.place)))
     objects = cluster.each(lambda member: _object(cluster, member), members)
+    unavailable = found.unavailable | found.refusals.keys()
     return {
         "name": bundle.name,
         "namespace": bundle.namespace,
-        "ready": all(one["state"] == readiness.State.READY.value for one in objects) and not found.unavailable,
+        "ready": all(one["state"] == readiness.State.READY.value for one in objects) and not unavailable,
         "objects": objects,
         "drift": [
             one
@@ -40,7 +41,7 @@ def _described(cluster: Cluster, bundle: Bundle, record: Json) -> Json:
             for one in drift_of(member.target, drift.by_hand(member.live or {}, bundle.manager))
         ],
         "held_by": record["metadata"]["annotations"].get(HELD_BY),
-        "unavailable_kinds": sorted(map(kinds.spelt, found.unavailable)),
+        "unavailable_kinds": sorted(map(kinds.spelt, unavailable)),
     }
 
 

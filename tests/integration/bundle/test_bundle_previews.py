@@ -140,6 +140,20 @@ def test_what_the_default_callback_prints(cluster, namespace, play):
     assert [any(f"image-of-{label}" in line for line in lines) for label in ("short", "long")] == [False, True]
 
 
+def test_the_list_of_bundles_outlasts_a_hidden_kind_and_a_copied_record(bundle, cluster, run):
+    rule = {"apiGroups": ["", RBAC], "resources": ["configmaps", "roles", "rolebindings"], "verbs": ["get", "list"]}
+    bundle.ok([secret("a"), manifest(f"{RBAC}/v1", "Role", "view", rules=[rule]), bundles.binding("view", "view")])
+    marks = {key: cluster.get(bundle.record_path)["metadata"][key] for key in ("labels", "annotations")}
+    cluster.request("POST", bundle.path(""), config_map("kindred-bundle-copy", **marks))
+
+    [listed] = programs.eventually(
+        lambda: run("k8s_bundle_info", api_key=cluster.tokens["limited"]).get("bundles"), "the role to count"
+    )
+
+    assert (listed["name"], listed["ready"], listed["unavailable_kinds"]) == ("app", False, ["Secret"])
+    assert [one["kind"] for one in listed["objects"]] == ["Role", "RoleBinding"]
+
+
 def test_a_field_that_was_added_by_hand(bundle, cluster, ok, play):
     definition = [workload("Deployment", "web", "never-ready"), config_map("a")]
     assert bundle.ok(definition, wait=False)["drift"] == []

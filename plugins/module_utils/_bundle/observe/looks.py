@@ -91,6 +91,8 @@ def _read(cluster: Cluster, settings: Settings, snapshot: Snapshot, unread: Sequ
     """With the bundle's objects as the cluster has them now, and the live objects of `unread`."""
     known = [one for one in snapshot.wanted if one.standing is not Standing.DEFERRED]
     found = survey.survey(cluster, settings.bundle, snapshot.record.scope, known)
+    if found.refusals:
+        raise next(iter(found.refusals.values()))
     gone = [one for one in snapshot.leftovers if one.place in snapshot.settled]
     snapshot = replace(
         _updated(snapshot, _resolved(unread), survey.with_live_objects(cluster, found, _resolved(unread))),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..._base.data import PART_OF, Json
+from ..._base.errors import Failure
 from ..._client import retries
 from ..._client.errors import ApiError
 from ..._discovery.catalog import CORE, GroupVersion, Resource, from_crd
@@ -43,6 +44,8 @@ class Survey:
     arriving: frozenset[GroupKind]
     # The Namespace of the record: None if there is none, and empty if the user may not read it.
     home: Json | None
+    # The kinds that the user may not list.
+    refusals: dict[GroupKind, Failure]
 
     def without(self, wanted: Sequence[Member]) -> list[Member]:
         """The members that are not `wanted`. Two groups may serve one object, as they do an Event, so UIDs decide."""
@@ -69,10 +72,10 @@ def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Me
     preferred = {member.kind: member.target.resource.served_at for member in wanted}
     candidates = {kind: _served(cluster, kind, preferred.get(kind)) for kind in sorted(scope.kinds)}
     served = {kind: resource for kind, resource in candidates.items() if resource}
-    found, withdrawn = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
-    if withdrawn:
+    found, errors = _list_labelled(cluster, bundle, list(served.values()), sorted(scope.namespaces))
+    if withdrawn := {kind for kind, error in errors.items() if error.details.get("status") == 404}:
         cluster.forget_kinds()
-        served = {kind: resource for kind, resource in served.items() if resource not in withdrawn}
+        served = {kind: resource for kind, resource in served.items() if kind not in withdrawn}
     try:
         home = read.get(cluster, NAMESPACES, None, bundle.namespace)
     except ApiError as error:
@@ -84,7 +87,8 @@ def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Me
     found.append((NAMESPACES, home or {}))
     owned = [Member(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
     unavailable, arriving = _unavailable(cluster, recorded.kinds - served.keys())
-    return Survey({member.place: member for member in owned}, lookalikes, served, unavailable, arriving, home)
+    refusals = {kind: errors[kind] for kind in sorted(errors.keys() - withdrawn)}
+    return Survey({one.place: one for one in owned}, lookalikes, served, unavailable, arriving, home, refusals)
 
 
 def _served(cluster: Cluster, kind: GroupKind, preferred: GroupVersion | None) -> Resource | None:
@@ -133,9 +137,9 @@ def _was_never_served(crd: Json) -> bool:
 
 def _list_labelled(
     cluster: Cluster, bundle: Bundle, resources: list[Resource], namespaces: list[str]
-) -> tuple[list[tuple[Resource, Json]], set[Resource]]:
-    """The objects that have the bundle's label, and the resources that turn out not to be served any more."""
-    withdrawn: set[Resource] = set()
+) -> tuple[list[tuple[Resource, Json]], dict[GroupKind, Failure]]:
+    """The objects that have the bundle's label, and the kinds that are not served any more or may not be listed."""
+    errors: dict[GroupKind, Failure] = {}
     labels = (f"{PART_OF}={bundle.id}",)
     widely = [Selection(one, None, labels) for one in resources if one.namespaced and len(namespaces) > _FEW_NAMESPACES]
     tried = zip(widely, cluster.each(lambda selection: list_if_allowed(cluster, selection), widely))
@@ -145,11 +149,11 @@ def _list_labelled(
         try:
             return read.list_objects(cluster, selection)
         except ApiError as error:
-            if error.status == 404:
-                withdrawn.add(selection.resource)
-                return []
-            kind = spelt((selection.resource.group, selection.resource.kind))
-            raise error.within(f"Cannot list the bundle's objects of kind {kind}") from None
+            kind = selection.resource.group, selection.resource.kind
+            errors[kind] = error.within(f"Cannot list the bundle's objects of kind {spelt(kind)}")
+            if error.status not in (403, 404):
+                raise errors[kind] from None
+            return []
 
     narrowly = [
         Selection(resource, namespace, labels)
@@ -158,7 +162,7 @@ def _list_labelled(
         for namespace in (namespaces if resource.namespaced else [""])
     ]
     parts = [*listed.items(), *zip((one.resource for one in narrowly), cluster.each(fetch, narrowly))]
-    return [(resource, body) for resource, items in parts for body in items], withdrawn
+    return [(resource, body) for resource, items in parts for body in items], errors
 
 
 def with_live_objects(cluster: Cluster, found: Survey, wanted: Sequence[Member]) -> list[Member]:
