@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Union
 
 from .._base.data import Json, dig
 from .._base.errors import Failure
-from .._objects.kinds import GroupKind
+from .._objects.kinds import CRD, GroupKind
 from .._operations.changes import Action, Change
 from .applyset import Scope
 from .snapshot import Dependent, Member, Place, Problem, Question
@@ -62,67 +61,59 @@ class Step:
 Steps = tuple[Step, ...]
 
 
+def remade_crds(steps: Iterable[Step]) -> set[str | None]:
+    """Of the manifests' steps. The objects of these CRDs go with them."""
+    return {step.member.target.name for step in steps if step.member.kind == CRD and step.deletes}
+
+
 @dataclass(frozen=True)
-class Write:
-    """Concurrently. With `is_patient`, a webhook that does not answer is tried again."""
+class Phase:
+    """Its steps are carried out concurrently."""
 
     steps: Steps
+
+
+@dataclass(frozen=True)
+class Write(Phase):
+    """With `is_patient`, a webhook that does not answer is tried again."""
+
     is_patient: bool = False
 
 
-@dataclass(frozen=True)
-class AwaitKinds:
+class AwaitKinds(Phase):
     """Until the kinds of these CRDs are served."""
 
-    steps: Steps
-
 
 @dataclass(frozen=True)
-class AwaitReady:
+class AwaitReady(Phase):
     """`awaited` names what later phases wait for. A webhook among `registrations` needs a moment more."""
 
-    steps: Steps
     awaited: str | None = None
     registrations: Steps = ()
 
 
-@dataclass(frozen=True)
-class Delete:
-    steps: Steps
+class Delete(Phase):
+    """Each after the claims that it rescues are held."""
 
 
-@dataclass(frozen=True)
-class AwaitGone:
-    steps: Steps
+class AwaitGone(Phase):
+    """Until their finalizers have run."""
 
 
-@dataclass(frozen=True)
-class HoldClaims:
+class HoldClaims(Phase):
     """Keep the claims that these steps rescue from the garbage collector."""
 
-    steps: Steps
+
+class FreeClaims(Phase):
+    """End that hold, once their owners are gone."""
 
 
-@dataclass(frozen=True)
-class FreeClaims:
-    steps: Steps
-
-
-@dataclass(frozen=True)
-class Release:
+class Release(Phase):
     """Take the bundle's label off objects that outlive it, so that another bundle can adopt them."""
 
-    steps: Steps
 
-
-@dataclass(frozen=True)
-class Restore:
+class Restore(Phase):
     """Put objects back as they were. One that fails does not stop the others."""
-
-    steps: Steps
-
-
-Phase = Union[Restore, Write, AwaitKinds, AwaitReady, Delete, AwaitGone, HoldClaims, FreeClaims, Release]
 
 
 @dataclass(frozen=True)

@@ -185,13 +185,15 @@ class Record:
     def close(self, scope: Scope | None) -> None:
         """Give the record back, saying that all of the bundle is within `scope`. None removes it."""
         self.confirm()
-        if scope is None:
-            self._remove()
-        else:
+        self._stopped.set()
+        if scope is not None:
             self._release(scope)
+            return
+        with self._writing:
+            self.changed |= delete(self._cluster, self._target, self._live, dry_run=False).changed
+            self._held = False
 
     def _release(self, scope: Scope) -> None:
-        self._stopped.set()
         with self._writing:
             if self._held:
                 self._held = False
@@ -200,18 +202,12 @@ class Record:
                 with contextlib.suppress(_Overtaken):
                     self._write(scope, hold=False)
 
-    def abandon(self, cause: BaseException | None) -> None:
+    def abandon(self, cause: BaseException) -> None:
         """Give the record back as it stands, if the server can be expected to answer. Else the hold runs out."""
         self._stopped.set()
         if not isinstance(cause, Unreachable):
             with contextlib.suppress(Failure):
                 self._release(self.scope)
-
-    def _remove(self) -> None:
-        self._stopped.set()
-        with self._writing:
-            self.changed |= delete(self._cluster, self._target, self._live, dry_run=False).changed
-            self._held = False
 
     def _keep_alive(self) -> None:
         while not self._stopped.wait(HOLD_SECONDS / 5):

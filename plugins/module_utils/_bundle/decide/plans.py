@@ -26,6 +26,7 @@ from ..plan import (
     Step,
     Steps,
     Write,
+    remade_crds,
 )
 from ..settings import Settings
 from ..snapshot import Question, Snapshot, Standing
@@ -65,10 +66,6 @@ def _scope(settings: Settings, steps: Iterable[Step]) -> Scope:
     return settings.bundle.scope_of(step.place for step in steps)
 
 
-def _kept(steps: Iterable[Step]) -> list[Step]:
-    return [step for step in steps if step.action is Action.KEPT]
-
-
 def _leaving(snapshot: Snapshot, steps: Iterable[Step]) -> Steps:
     """Those to delete, and those that are being deleted already."""
     return tuple(step for step in steps if step.action is not Action.KEPT and step.place not in snapshot.settled)
@@ -92,7 +89,7 @@ def _release(snapshot: Snapshot, settings: Settings, listed: Sequence[Step], lef
     )
     dropped = frozenset(finished.keys() - jobs.keys_of(members) if settings.prune else ())
     unavailable = snapshot.unavailable - {kinds.defined_by(step.member.live) for step in leftovers if step.deletes}
-    final_scope = _scope(settings, [*wanted, *_kept(leftovers), *lookalikes])
+    final_scope = _scope(settings, [*wanted, *(one for one in leftovers if one.action is Action.KEPT), *lookalikes])
     final_scope |= Scope(unavailable, record.scope.namespaces) if unavailable else Scope()
     # A Job that is still running must be noted when it ends.
     has_work = any(step.needs_write for step in [*wanted, *leftovers]) or jobs.any_unnoted(finished, members)
@@ -122,8 +119,9 @@ def _schedule(
 ) -> Schedule:
     leaving = _leaving(snapshot, leftovers)
     if snapshot.answers is Question.LEFTOVERS:
-        return Schedule(_prune(leaving, settings))
-    remade = {step.member.target.name for step in wanted if step.member.kind == kinds.CRD and step.deletes}
+        last = [AwaitGone(_volumes(leaving))] if settings.wait else []
+        return Schedule((HoldClaims(leaving), *order.of_deletes(leaving, settings.wait), FreeClaims(leaving), *last))
+    remade = remade_crds(wanted)
     swept = tuple(step for step in leaving if step.member.crd_name in remade)
     due = {step.member for step in wanted if step.needs_write and step.place not in snapshot.settled}
     writes = order.of_writes(wanted, waves.split(hooks.waves_asked(snapshot)), due, found)
@@ -132,13 +130,6 @@ def _schedule(
         return Schedule(phases, writes.then)
     phases += (AwaitReady(tuple(wanted)),) if settings.wait else ()
     return Schedule(phases, LookAgain(Question.LEFTOVERS) if leaving else None)
-
-
-def _prune(leaving: Steps, settings: Settings) -> tuple[Phase, ...]:
-    if not leaving:
-        return ()
-    last = [AwaitGone(_volumes(leaving))] if settings.wait else []
-    return (HoldClaims(leaving), *order.of_deletes(leaving, settings.wait), FreeClaims(leaving), *last)
 
 
 def _warnings(snapshot: Snapshot, settings: Settings, wanted: Sequence[Step], lacks_a_home: bool) -> Iterator[str]:

@@ -10,7 +10,7 @@ from ..._base.wording import some
 from ..._objects import kinds
 from ..._objects.manifests import is_going
 from ..._operations.changes import Action
-from ..plan import Step
+from ..plan import Step, remade_crds
 from ..settings import Settings
 from ..snapshot import CLAIMS, Member, Snapshot
 from . import markers, strangers
@@ -34,7 +34,7 @@ def occasion_of(settings: Settings) -> Occasion:
 
 def fates(snapshot: Snapshot, settings: Settings, wanted: Sequence[Step]) -> list[Step]:
     """A step for each leftover."""
-    remade = {step.member.target.name for step in wanted if step.member.kind == kinds.CRD and step.deletes}
+    remade = remade_crds(wanted)
     steps = [
         Step(one, Action.DELETED, reason="it goes with its CRD") if one.crd_name in remade else _own_fate(one, settings)
         for one in snapshot.leftovers

@@ -14,7 +14,7 @@ from ..._objects import kinds
 from ..._operations.changes import Action
 from ..._operations.ownership import Conflict
 from ..applyset import INSTALLERS
-from ..plan import Step
+from ..plan import Step, remade_crds
 from ..settings import Settings
 from ..snapshot import Member, Problem, Standing
 from . import jobs, markers, strangers
@@ -23,9 +23,7 @@ from .markers import Occasion
 
 def judge_all(listed: Sequence[Member], settings: Settings) -> list[Step]:
     steps = [_judge(member, settings) for member in listed]
-    remade = {
-        one.member.target.name for one in steps if one.member.kind == kinds.CRD and one.action is Action.RECREATED
-    }
+    remade = remade_crds(steps)
     return [
         replace(step, action=Action.RECREATED, after=step.member.target.body)
         if step.member.live and step.member.crd_name in remade

@@ -157,14 +157,8 @@ class Executor:
 
         cluster, bare = self._cluster, step.member.target.bare
         try:
-            change = write(
-                cluster,
-                bare,
-                read.get_live(cluster, bare),
-                Planned(request, "release"),
-                dry_run=False,
-                may_create=False,
-            )
+            live = read.get_live(cluster, bare)
+            change = write(cluster, bare, live, Planned(request, "release"), dry_run=False, may_create=False)
         except ApiError as error:
             # An object's webhook may have gone with the bundle.
             if error.status == 401 or error.uncertain:

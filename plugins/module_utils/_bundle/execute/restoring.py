@@ -7,7 +7,6 @@ import contextlib
 from ..._base.data import Json, dig, without
 from ..._client.client import MERGE_PATCH
 from ..._client.errors import ApiError
-from ..._discovery.catalog import CORE, Resource
 from ..._objects import field_sets, merging, paths, readiness
 from ..._objects.manifests import without_server_fields
 from ..._operations import read, wait
@@ -17,8 +16,6 @@ from ..._operations.delete import delete
 from ..._operations.ownership import ROLLBACK_MANAGER
 from ..._operations.strategies import Planned, Request, set_managers
 from ..._operations.write import write
-
-_PODS = Resource(CORE, "pods", "Pod", namespaced=True)
 
 
 def restore(cluster: Cluster, change: Change, live: Json, patience: wait.Patience) -> Change:
@@ -63,8 +60,8 @@ def _unstick(cluster: Cluster, target: Target, before: Json, failed: Json, patie
         return readiness.pending("its controller has not seen the old template yet") if is_stuck else readiness.READY
 
     wait.reach(cluster, [wait.Goal(target, "go back", has_moved_on)], patience)
-    selection = read.Selection(_PODS, target.namespace, (f"controller-revision-hash={revision}",))
+    selection = read.Selection(read.PODS, target.namespace, (f"controller-revision-hash={revision}",))
     for pod in read.list_if_allowed(cluster, selection) or []:
         if readiness.readiness(pod) != readiness.READY:
             with contextlib.suppress(ApiError):  # The wait that follows names the Pod.
-                delete(cluster, Target.of(_PODS, pod), pod, dry_run=False)
+                delete(cluster, Target.of(read.PODS, pod), pod, dry_run=False)

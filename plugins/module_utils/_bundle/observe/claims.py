@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -60,7 +59,7 @@ def with_dependents(cluster: Cluster, doomed: Sequence[Member]) -> list[Member]:
     if found is None:
         named = sorted(filter(None, namespaces))
         lists = dict(zip(named, cluster.each(claims_in, named)))
-        found = list(itertools.chain.from_iterable(filter(None, lists.values())))
+        found = [claim for items in lists.values() for claim in items or []]
         hidden = {namespace for namespace, items in lists.items() if items is None}
     lineage, dependents = _Lineage(cluster, doomed), {member: list[Dependent]() for member in doomed}
     for claim in (Target.of(CLAIMS, one) for one in found if not is_going(one)):

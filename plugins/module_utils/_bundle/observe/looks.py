@@ -97,7 +97,7 @@ def _read(cluster: Cluster, settings: Settings, snapshot: Snapshot, unread: Sequ
     snapshot = replace(
         _updated(snapshot, _resolved(unread), survey.with_live_objects(cluster, found, _resolved(unread))),
         leftovers=(*(one for one in found.without(known) if one.place not in snapshot.settled), *gone),
-        lookalikes=tuple(found.lookalikes_without(known)),
+        lookalikes=tuple(found.lookalikes),
         unavailable=found.unavailable,
         home=found.home,
     )

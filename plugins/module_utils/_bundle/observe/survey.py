@@ -34,7 +34,7 @@ _SECONDS_FOR_A_CRD_TO_BE_SERVED = 15.0
 class Survey:
     # The objects that the bundle owns.
     members: dict[Place, Member]
-    # Those that only have its label.
+    # Those that only have its label, and are not wanted.
     lookalikes: list[Member]
     # Each kind as the cluster serves it now.
     served: dict[GroupKind, Resource]
@@ -51,10 +51,6 @@ class Survey:
         """The members that are not `wanted`. Two groups may serve one object, as they do an Event, so UIDs decide."""
         listed = {self.members[member.place].uid for member in wanted if member.place in self.members}
         return list({member.uid: member for member in self.members.values() if member.uid not in listed}.values())
-
-    def lookalikes_without(self, wanted: Sequence[Member]) -> list[Member]:
-        places = {member.place for member in wanted}
-        return [member for member in self.lookalikes if member.place not in places and not is_going(member.live)]
 
 
 def survey(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Member] = ()) -> Survey:
@@ -82,10 +78,16 @@ def _look(cluster: Cluster, bundle: Bundle, recorded: Scope, wanted: Sequence[Me
         if error.status != 403:
             raise
         home = {}
+    labelled, places = (
+        [Member(Target.of(resource, body), live=body) for resource, body in found],
+        {one.place for one in wanted},
+    )
+    lookalikes = [
+        one for one in labelled if not (bundle.owns(one.live or {}) or one.place in places or is_going(one.live))
+    ]
     # It is written before the record that lives in it, so the record may not know of it.
-    lookalikes = [Member(Target.of(resource, body), live=body) for resource, body in found if not bundle.owns(body)]
-    found.append((NAMESPACES, home or {}))
-    owned = [Member(Target.of(resource, body), live=body) for resource, body in found if bundle.owns(body)]
+    labelled += [Member(Target.of(NAMESPACES, home), live=home)] if home else []
+    owned = [one for one in labelled if bundle.owns(one.live or {})]
     unavailable, arriving = _unavailable(cluster, recorded.kinds - served.keys())
     refusals = {kind: errors[kind] for kind in sorted(errors.keys() - withdrawn)}
     return Survey({one.place: one for one in owned}, lookalikes, served, unavailable, arriving, home, refusals)
