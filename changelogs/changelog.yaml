@@ -298,6 +298,10 @@ releases:
   0.3.0:
     changes:
       breaking_changes:
+        - A Pod template that drops ``serviceAccountName`` under ``apply`` or in a
+          bundle, or that changes ``serviceAccount``, now takes its Pods off the old
+          account. If they need it, name it. A workload that dropped the field before
+          this release still has the account; set it to ``default`` once.
         - A key that stands twice at the top of a manifest is an error. Put ``---``
           between the two objects, or remove the repeated key.
         - A wait now fails within seconds if a container of the newest revision can
@@ -319,11 +323,11 @@ releases:
           set ``kubeconfig`` in the defaults of both.'
         - '``wait_condition`` and ``wait_fields`` now make a task wait when it leaves
           ``wait`` out. Set ``wait: false`` on such a task if it must not wait.'
-        - '``wait`` and bundles no longer take a custom object for ready while it
-          has ``Available=False``, while its kind has a rule that it does not meet,
-          or before its controller fills in its readiness column. Where no controller
-          runs yet, set ``wait: false``, or name something else to wait for in ``wait_fields``
-          or a bundle''s ``wait_for``.'
+        - '``wait`` and bundles no longer take a custom object for ready while its
+          conditions, phase or state say that it is unfinished or broken, while its
+          kind has a rule that it does not meet, or before its controller fills in
+          its readiness column. Where no controller runs yet, set ``wait: false``,
+          or name something else to wait for in ``wait_fields`` or a bundle''s ``wait_for``.'
         - helm - ``reuse_values`` and ``reset_then_reuse_values`` work without ``reset_values=false``,
           and two of the three are an error. To drop old values, leave both out.
         - helm - a ``chart_version`` that is not that of the folder or archive in
@@ -360,9 +364,10 @@ releases:
           out.
         - k8s_bundle - Argo CD's sync waves and hooks, and Helm's install and upgrade
           hooks, now order the run, and each wave is waited for even with ``wait=false``.
-          Argo CD's ``Skip``, ``SyncFail`` and delete hooks are not created. To write
-          an object with the rest, give it the annotation ``kindred.cluster/wave``
-          with ``0``.
+          Argo CD's ``Skip``, ``SyncFail`` and delete hooks are not created. A Job
+          that is only an install hook runs once. To write an object with the rest,
+          give it the annotation ``kindred.cluster/wave`` with ``0``. If a chart's
+          Pods wait for a post-install hook, name them in ``wait_for``.
         - k8s_bundle - ``keep_kinds`` also stops a prune and a recreate. If a task
           with ``state=present`` should still prune those kinds, take the option off
           it.
@@ -462,14 +467,18 @@ releases:
           ``apply`` keeps an ImageStream's other tags, and Projects, tags and Routes
           can be updated in every write mode.
         - helm - Ansible's ``timeout`` leaves no upgrade pending, SOCKS proxies work,
-          and so does ``force_conflicts`` on a release that Helm 3 made.
-        - k8s - ``force`` leaves Kubernetes' own finalizers in place, and what a task
-          downloads no longer grows with the other objects of its namespace.
+          and so does ``force_conflicts`` on a release that Helm 3 made. With Helm
+          4, an edit by hand no longer fails an upgrade.
+        - k8s - ``force`` leaves Kubernetes' own finalizers in place and can be rerun
+          on a Job or a bound claim. What a task downloads no longer grows with the
+          other objects of its namespace.
         - k8s_bundle - a blank file stops the prune, and restored objects that only
-          have the bundle's label are listed as ``kept``.
+          have the bundle's label are listed as ``kept``. Without rights on claims,
+          a deleted StatefulSet no longer leaves its Pods running.
         - k8s_cp, k8s_exec and the connection plugins - output that lost its end over
           a slow link no longer counts as success. Thousands of small files can be
-          copied out of a Pod.
+          copied out of a Pod. A file that a folder lists but that cannot be looked
+          at fails the copy.
         - k8s_upgrade_info - only the revision that a Helm release's next upgrade
           starts from counts, and OpenShift's APIRequestCounts are read.
         - software_config_info and match_capabilities agree with real Heat and Nova
@@ -507,7 +516,8 @@ releases:
         - A user who leaves the ``subjects`` of an OpenShift RoleBinding or ClusterRoleBinding
           loses the role. Run your playbooks once to revoke what earlier runs left.
         - helm, helm_template - no text of ``set_values`` is on the command line,
-          no value is in ``command``, and a YAML error quotes none.
+          no value is in ``command``, and a YAML error quotes none. The diff hides
+          the Secrets inside a hook's ``List``.
         - k8s_cp - the diff shows the lines of a file only if its mode lets everyone
           read it.
     fragments:
