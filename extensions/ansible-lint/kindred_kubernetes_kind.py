@@ -20,6 +20,7 @@ from ansiblelint.rules import AnsibleLintRule, TransformMixin
 _PACKAGE = "kindred_cluster_module_utils"
 _VERSION, _CATALOG = "KINDRED_CLUSTER_KUBERNETES_VERSION", "KINDRED_CLUSTER_CATALOG"
 _HOLD_TASKS = ("playbook", "tasks", "handlers")
+_TEXT: Any = "text"  # The kind that ansible-lint gives to templates, which its FileType omits.
 
 
 def _library(name: str) -> Any:
@@ -99,7 +100,8 @@ class KubernetesKindRule(AnsibleLintRule, TransformMixin):
         if judged.mistake is None:
             return None
         tag = f"{self.id}[{judged.mistake.value}]"
-        where = file if mention.path == file.path.absolute() else Lintable(mention.path)
+        # Without a kind, Lintable would parse the whole manifest for each finding.
+        where = file if mention.path == file.path.absolute() else Lintable(mention.path, kind=_TEXT)
         lines = file.content.split("\n")
         near = [*(lines[number - 1] for number in mention.task_lines if number <= len(lines))]
         near += kindred_mentions.read(mention.path).split("\n")[mention.line - 1 : mention.line]

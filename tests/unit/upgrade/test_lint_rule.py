@@ -95,7 +95,10 @@ FILES = {
     "tasks/main.yml": TASKS,
     "tasks/old.yml": "---\n- k8s_info: {api_version: batch/v1beta1, kind: CronJob}\n",
     "templates/web.yml.j2": TEMPLATE,
-    "files/old.yml": "\ufeffkind: List\r\nitems:\r\n  - apiVersion: apps/v2 # finds: misspelt\r\n    kind: Deployment\r\n",
+    # If ansible-lint loaded a manifest, as is slow for each finding, it would warn of this outdated tag.
+    "files/old.yml": (
+        "\ufeffkind: List # noqa: 306\r\nitems:\r\n  - apiVersion: apps/v2 # finds: misspelt\r\n    kind: Deployment\r\n"
+    ),
 }
 
 
