@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import re
 
 from .._base.data import Json, dig
 from .._client.errors import ApiError
+from .._objects import readiness
 from . import read
 from .cluster import Cluster
 
@@ -35,8 +37,14 @@ def _binds_late(cluster: Cluster, claim: Json, class_name: str) -> bool | None:
     return any(event.get("reason") == "WaitForFirstConsumer" for event in events) if events else None
 
 
+def _is_held_up_elsewhere(pod: Json) -> bool:
+    """No node takes it, and not for lack of a volume. The task that mends that may come after this wait."""
+    scheduled = readiness.condition(pod, "PodScheduled")
+    return scheduled.get("status") == "False" and not re.search("(?i)volume|storage", scheduled.get("message", ""))
+
+
 def _claims_of(pod: Json) -> list[str]:
-    if dig(pod, "status", "phase") in ("Succeeded", "Failed"):
+    if dig(pod, "status", "phase") in ("Succeeded", "Failed") or _is_held_up_elsewhere(pod):
         return []
     return [
         f"{pod['metadata']['name']}-{one['name']}"

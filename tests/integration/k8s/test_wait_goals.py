@@ -99,7 +99,7 @@ def test_conditions_of_custom_kinds(cluster, ok, run):
     ok("k8s", definition=definitions, state="absent", wait=True)
 
 
-def test_a_claim_that_waits_for_its_first_pod(cluster, namespace, proxy, ok, error):
+def test_a_claim_that_waits_for_its_first_pod(cluster, namespace, proxy, ok, error, run):
     def claim(name, storage):
         spec = {
             "accessModes": ["ReadWriteOnce"],
@@ -126,6 +126,16 @@ def test_a_claim_that_waits_for_its_first_pod(cluster, namespace, proxy, ok, err
     proxy.rule = lambda seen: answer(403) if seen.path.endswith((f"storageclasses/{namespace}", "events")) else None
     ok("k8s_info", kind="pvc", name="idle", **BRIEFLY)
     assert "not bound" in error("k8s_info", kind="pvc", name="used", **BRIEFLY)
+    for why, is_idle in (
+        ("didn't find available persistent volumes to bind", False),
+        ("did not have enough free storage", False),
+        ("were unschedulable", True),
+    ):
+        refused = {"type": "PodScheduled", "status": "False", "message": f"0/1 nodes are available: 1 node(s) {why}."}
+        cluster.request(
+            "PATCH", f"/api/v1/namespaces/{namespace}/pods/user/status", {"status": {"conditions": [refused]}}
+        )
+        assert bool(run("k8s_info", kind="pvc", name="used", **BRIEFLY).get("failed")) is not is_idle
 
 
 @pytest.mark.parametrize("options", [{}, {"wait_condition": {"type": "ready"}}])
