@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.data import LAST_APPLIED, Json, dig, same, without
-from . import paths
+from . import kinds, paths
 from .manifests import is_crd, without_server_fields
 from .paths import MISSING
 
@@ -16,10 +16,11 @@ _KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 
 def changed_paths(before: Json, after: Json) -> list[str]:
     """In the collection's path syntax, without the status. A CRD's schema counts as one field."""
+    # A controller can write these between a read and the write that follows it.
+    noise = (LAST_APPLIED, *kinds.of(before).controllers_annotations)
+    ignored: list[paths.Path] = [("metadata", "annotations", key) for key in noise]
     old, new = (
-        paths.remove(
-            without_server_fields(without(one, "status", "apiVersion")), [("metadata", "annotations", LAST_APPLIED)]
-        )
+        paths.remove(without_server_fields(without(one, "status", "apiVersion")), ignored)
         for one in with_short_schemas(before, after)
     )
     found = [path.lstrip(".") for path in _differing(old, new)]

@@ -97,3 +97,11 @@ def test_a_pods_share_of_a_quota(name, expected):
     }
 
     assert quotas.usage(Resource(CORE, "pods", "Pod", namespaced=True), {"spec": spec}, name) == expected
+
+
+def test_a_controllers_own_annotation_is_no_changed_path():
+    def deployment(revision, note):
+        annotations = {"deployment.kubernetes.io/revision": revision, "note": note}
+        return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"annotations": annotations}}
+
+    assert changed_paths(deployment("1", "a"), deployment("2", "b")) == ["metadata.annotations.note"]
